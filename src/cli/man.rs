@@ -1,0 +1,8 @@
+use crate::exit::Exit;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn execute(_: Args) -> anyhow::Result<Exit> {
+    crate::refuse!("`man` is not built yet")
+}

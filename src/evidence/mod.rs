@@ -1,0 +1,5 @@
+//! The pictures and findings behind a verdict, as the report folder keeps them.
+
+mod record;
+
+pub use record::*;

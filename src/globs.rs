@@ -1,0 +1,53 @@
+//! The one glob dialect, for shot ids, story ids, paths and URLs.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+/// `*` matches any text, slashes included. Every other character stands for itself, because
+/// URLs and page names are full of `?`, `[` and `{`.
+#[derive(Debug, Clone, Default)]
+pub struct Globs(GlobSet);
+
+impl Globs {
+    pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
+        let mut set = GlobSetBuilder::new();
+        for pattern in patterns {
+            let mut escaped = String::new();
+            for (index, literal) in pattern.as_ref().split('*').enumerate() {
+                if index > 0 && !escaped.ends_with('*') {
+                    escaped.push('*');
+                }
+                escaped.push_str(&globset::escape(literal));
+            }
+            let glob = GlobBuilder::new(&escaped).backslash_escape(false).build();
+            set.add(glob.expect("everything but the stars is escaped"));
+        }
+        Self(set.build().expect("each glob is valid"))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.is_match(text)
+    }
+
+    /// As a filter: no patterns at all let everything through.
+    pub fn admits(&self, text: &str) -> bool {
+        self.is_empty() || self.matches(text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Globs;
+
+    #[test]
+    fn only_the_star_is_special() {
+        let globs = Globs::new(["site/*@mobile", "**/api?q=[a]{b}\\*"]);
+        assert!(globs.matches("site/docs/intro@mobile"));
+        assert!(globs.matches("http://host/api?q=[a]{b}\\&page=2"));
+        assert!(!globs.matches("http://host/apixq=ab"));
+        assert!(!globs.matches("site/index@mobile+dark"));
+    }
+}

@@ -1,0 +1,7 @@
+//! Tests that drive the real binary and, where it takes pictures, a real browser.
+
+mod comparing;
+mod reviewing;
+mod running;
+mod setting_up;
+mod support;

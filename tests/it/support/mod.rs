@@ -1,0 +1,7 @@
+//! What the tests share: a scratch project, and a loopback site.
+
+mod project;
+mod site;
+
+pub use project::{LOOPBACK_ONLY, Outcome, Project};
+pub use site::Site;

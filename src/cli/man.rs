@@ -1,8 +1,34 @@
+//! `stillframe man`: one man page for every command, made from the command line's own definition.
+
 use crate::exit::Exit;
+use clap::CommandFactory;
+use clap_mangen::Man;
+use std::io::Write;
 
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn execute(_: Args) -> anyhow::Result<Exit> {
-    crate::refuse!("`man` is not built yet")
+    let mut cli = super::Cli::command().disable_help_subcommand(true);
+    cli.build();
+    let mut page = Vec::new();
+    let overview = Man::new(cli.clone());
+    overview.render_title(&mut page)?;
+    overview.render_name_section(&mut page)?;
+    overview.render_synopsis_section(&mut page)?;
+    overview.render_options_section(&mut page)?;
+    for command in cli.get_subcommands() {
+        let manual = Man::new(command.clone());
+        let mut sections = Vec::new();
+        manual.render_description_section(&mut sections)?;
+        manual.render_synopsis_section(&mut sections)?;
+        manual.render_options_section(&mut sections)?;
+        // Each command is a section of the one page, so its own headings go down a level.
+        let heading = format!(".SH \"STILLFRAME {}\"", command.get_name().to_uppercase());
+        let sections = String::from_utf8(sections)?.replace("\n.SH ", "\n.SS ");
+        page.extend(sections.replacen(".SS DESCRIPTION", &heading, 1).bytes());
+    }
+    page.extend(include_bytes!("../setup/templates/man-end.roff"));
+    std::io::stdout().write_all(&page)?;
+    Ok(Exit::Success)
 }

@@ -1,8 +1,23 @@
-use crate::exit::Exit;
+//! `stillframe install`: fetch Chrome for Testing's headless shell and driver.
+
+use crate::{exit::Exit, setup};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Such as 156 or 156.0.8078.80, or a channel: stable, beta, dev or canary
+    #[arg(default_value = "stable")]
+    version: String,
+    /// Fetch from this copy of Chrome for Testing's files [env: STILLFRAME_MIRROR]
+    #[arg(long, value_name = "URL")]
+    mirror: Option<String>,
+}
 
-pub fn execute(_: Args) -> anyhow::Result<Exit> {
-    crate::refuse!("`install` is not built yet")
+pub fn execute(args: Args) -> anyhow::Result<Exit> {
+    let mirror = args.mirror.or_else(|| std::env::var("STILLFRAME_MIRROR").ok());
+    let mirror = mirror.as_deref().filter(|mirror| !mirror.is_empty());
+    let installed = super::block_on(setup::install(&args.version, mirror))?;
+    let verb = if installed.fetched { "Installed" } else { "Already installed:" };
+    println!("{verb} Chrome for Testing {} at {}", installed.version, installed.browser.display());
+    println!("To pin a suite to it, add: browser_version: \"{}\"", installed.version);
+    Ok(Exit::Success)
 }

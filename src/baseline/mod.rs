@@ -1,1 +1,2 @@
 //! baseline
+pub mod file;

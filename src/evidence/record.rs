@@ -63,6 +63,9 @@ pub struct Cause {
     pub group: String,
     /// Such as `button.btn: border-radius 4px to 10px`.
     pub summary: String,
+    /// The summary without what differs between the group's shots, such as the old value.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub shared_summary: String,
     pub regions: Vec<Rect>,
 }
 

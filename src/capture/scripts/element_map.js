@@ -1,0 +1,668 @@
+// Describes what a picture shows, so that a change in it can be given a cause.
+// `compare/map.rs` reads the result, and docs/comparison.md lists what is left out and why.
+
+/**
+ * @typedef {{left: number, top: number, right: number, bottom: number}} MapArea
+ *   CSS pixels of the top frame's viewport.
+ * @typedef {{selector: string, declarations: string[][], order: number, index: number}} MapRule
+ * @typedef {object} MapContext What an element takes from those around it.
+ * @property {number} depth
+ * @property {number} x Where the element's frame starts.
+ * @property {number} y
+ * @property {MapArea} flow What can be seen of content in normal flow,
+ * @property {MapArea} absolute of absolutely positioned content,
+ * @property {MapArea} fixed and of fixed content.
+ * @property {MapArea} anchor The box that absolute positions count from.
+ * @property {boolean} veiled Text here is blurred or masked, so it may not be legible.
+ * @typedef {{text: string, area: MapArea, cut: boolean}} MapText
+ */
+
+/**
+ * @param {{x: number, y: number, width: number, height: number}} clip The area pictured.
+ * @param {number} scale Picture pixels per CSS pixel.
+ * @returns {string} JSON.
+ */
+function elementMap(clip, scale) {
+  const MAX_ELEMENTS = 20000;
+  const [UNSEEN, OPAQUE, CUT, SEALED] = [1, 2, 4, 8];
+  const EMBEDDED = /^(img|svg|canvas|video|audio|iframe|frame|object|embed)$/;
+  const CONTROL = /^(input|textarea|select|progress|meter)$/;
+
+  const sheets = elementMapSheets();
+  const styles = elementMapStyles();
+  const range = document.createRange();
+  /** @type {Map<string, number>} */
+  const kinds = new Map();
+  /** @type {any[][]} */
+  const nodes = [];
+  let visited = 0;
+
+  /** @type {(a: MapArea, b: MapArea) => MapArea} */
+  const overlap = (a, b) => ({
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  });
+  /** @type {(a: MapArea | undefined, b: MapArea) => MapArea} */
+  const union = (a, b) => ({
+    left: Math.min((a ?? b).left, b.left),
+    top: Math.min((a ?? b).top, b.top),
+    right: Math.max((a ?? b).right, b.right),
+    bottom: Math.max((a ?? b).bottom, b.bottom),
+  });
+  /** @type {(area: MapArea) => boolean} */
+  const isEmpty = (area) => area.right <= area.left || area.bottom <= area.top;
+  /** @type {(inner: MapArea, outer: MapArea, slackX: number, slackY: number) => boolean} */
+  const fits = (inner, outer, slackX, slackY) =>
+    inner.left >= outer.left - slackX &&
+    inner.right <= outer.right + slackX &&
+    inner.top >= outer.top - slackY &&
+    inner.bottom <= outer.bottom + slackY;
+  /** @type {(rect: DOMRect, context: MapContext) => MapArea} */
+  const place = ({ left, top, right, bottom }, { x, y }) => ({
+    left: left + x,
+    top: top + y,
+    right: right + x,
+    bottom: bottom + y,
+  });
+
+  const left = clip.x - scrollX;
+  const top = clip.y - scrollY;
+  const pictured = { left, top, right: left + clip.width, bottom: top + clip.height };
+
+  /**
+   * In quarters of a picture pixel, since a smaller move than a pixel can change how text is drawn.
+   * @param {MapArea} area
+   */
+  function quarters(area) {
+    const x = Math.floor((area.left - left) * scale * 4);
+    const y = Math.floor((area.top - top) * scale * 4);
+    const right = Math.floor((area.right - left) * scale * 4);
+    const bottom = Math.floor((area.bottom - top) * scale * 4);
+    return [x, y, Math.max(right - x, 0), Math.max(bottom - y, 0)];
+  }
+
+  /**
+   * Elements that differ only in place and text share an entry.
+   * @type {(tag: string, classes: string, style: number, rules: number[]) => number}
+   */
+  const kind = (tag, classes, style, rules) =>
+    elementMapIntern(kinds, JSON.stringify([tag, classes, style, rules]));
+
+  /**
+   * The words of an element's own text that lie in view.
+   * @param {Text[]} texts
+   * @param {MapContext} context
+   * @returns {MapText | undefined}
+   */
+  function readText(texts, context) {
+    /** @type {MapArea | undefined} */
+    let area;
+    let cut = false;
+    const words = [];
+    for (const node of texts) {
+      range.selectNodeContents(node);
+      const whole = place(range.getBoundingClientRect(), context);
+      if (isEmpty(whole)) continue;
+      // A line's box is taller than its letters, and is often trimmed with no loss.
+      if (fits(whole, context.flow, 1, Math.min(4, (whole.bottom - whole.top) / 4))) {
+        words.push(node.data);
+        area = union(area, whole);
+        continue;
+      }
+      cut = true;
+      if (isEmpty(overlap(whole, context.flow))) continue;
+      area = union(area, overlap(whole, context.flow));
+      for (const word of node.data.slice(0, 2000).matchAll(/\S+/g)) {
+        range.setStart(node, word.index);
+        range.setEnd(node, word.index + word[0].length);
+        const box = place(range.getBoundingClientRect(), context);
+        if (fits(box, context.flow, 1, (box.bottom - box.top) / 4)) words.push(word[0]);
+      }
+    }
+    if (!area && !cut) return undefined;
+    const text = words.join(" ").replace(/\s+/g, " ").trim().toWellFormed();
+    return { text, area: area ?? { left, top, right: left, bottom: top }, cut };
+  }
+
+  /**
+   * A digest of what an image or a form control holds.
+   * @param {any} element
+   * @param {string} tag
+   */
+  function contentDigest(element, tag) {
+    if (tag === "img") {
+      // An SVG with no size of its own reports the size that it is drawn at.
+      const size = /\.svg|^data:image\/svg/.test(element.currentSrc) ? "" : element.naturalHeight;
+      return elementMapDigest(elementMapPath(element.currentSrc) + size);
+    }
+    if (tag === "svg") return elementMapDigest(elementMapScrub(element.innerHTML));
+    if (!CONTROL.test(tag)) return "";
+    if (tag === "select") {
+      const shown = element.multiple || element.size > 1 ? element.options : element.selectedOptions;
+      return elementMapDigest([...shown].map((option) => option.label + option.selected).join());
+    }
+    if (/checkbox|radio/.test(element.type)) {
+      return elementMapDigest(`${element.type}${element.checked}${element.indeterminate}`);
+    }
+    const dots = element.type === "password" || isSecured(getComputedStyle(element));
+    const value = dots ? "*".repeat(element.value.length) : String(element.value);
+    return elementMapDigest(`${element.type}${element.max}${value || element.placeholder}`);
+  }
+
+  /** @param {CSSStyleDeclaration} style */
+  function isSecured(style) {
+    return /disc|circle|square/.test(style.getPropertyValue("-webkit-text-security"));
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string} pseudo
+   * @param {MapArea} box The element's.
+   * @param {MapContext} context That of its children.
+   */
+  function visitPseudo(element, pseudo, box, context) {
+    if (!sheets.mayHave(element, pseudo)) return;
+    const style = getComputedStyle(element, pseudo);
+    if (/^(none|normal)$/.test(style.content) || style.display === "none") return;
+    // No API gives a pseudo-element's box, but a positioned one's can be worked out.
+    let area = box;
+    if (style.position === "absolute") {
+      const x = context.anchor.left + parseFloat(style.left) + parseFloat(style.marginLeft);
+      const y = context.anchor.top + parseFloat(style.top) + parseFloat(style.marginTop);
+      const [right, bottom] = [x + parseFloat(style.width), y + parseFloat(style.height)];
+      if (!Number.isNaN(right + bottom)) area = union(box, { left: x, top: y, right, bottom });
+    }
+    const look = styles.add(style, pseudo);
+    const index = kind(pseudo, "", look, sheets.rulesOf(element, pseudo));
+    nodes.push([context.depth, index, quarters(overlap(area, context.flow))]);
+  }
+
+  /**
+   * What an element's children can be seen through.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {MapArea} box
+   * @param {MapArea} view What the element itself is seen through.
+   * @param {MapContext} context
+   * @returns {MapContext}
+   */
+  function contextInside(element, style, box, view, context) {
+    let flow = view;
+    const { documentElement: root, body } = element.ownerDocument;
+    const scrollsPage =
+      element === root || (element === body && getComputedStyle(root).overflow === "visible");
+    if (style.overflow !== "visible" && !scrollsPage && !/^(inline|contents)$/.test(style.display)) {
+      const across = style.overflowX === "visible" ? view : box;
+      const down = style.overflowY === "visible" ? view : box;
+      flow = overlap(view, { left: across.left, right: across.right, top: down.top, bottom: down.bottom });
+    }
+    const positioned = style.position !== "static";
+    const masked = style.clipPath !== "none" || style.maskImage !== "none";
+    const veiled = masked || style.filter.includes("blur") || (positioned && style.clip !== "auto");
+    return {
+      ...context,
+      depth: context.depth + 1,
+      flow,
+      absolute: positioned || style.transform !== "none" ? flow : context.absolute,
+      anchor: positioned ? box : context.anchor,
+      veiled: context.veiled || veiled,
+    };
+  }
+
+  /**
+   * The children as they are drawn: through shadow roots and slots.
+   * @param {Element} element
+   * @param {string} tag
+   * @returns {Iterable<Node>}
+   */
+  function childrenOf(element, tag) {
+    if (element.shadowRoot) {
+      sheets.scan(element.shadowRoot);
+      return element.shadowRoot.childNodes;
+    }
+    if (tag === "details" && !element.hasAttribute("open")) return element.children;
+    const slotted = tag === "slot" ? /** @type {HTMLSlotElement} */ (element).assignedNodes() : [];
+    return slotted.length ? slotted : element.childNodes;
+  }
+
+  /**
+   * @param {Document} page
+   * @param {MapArea} box Where the document starts.
+   * @param {MapArea} view
+   * @param {{depth: number, veiled: boolean}} outside
+   */
+  function visitDocument(page, box, view, { depth, veiled }) {
+    sheets.scan(page);
+    const views = { flow: view, absolute: view, fixed: view, anchor: box };
+    visit(page.documentElement, { depth, veiled, x: box.left, y: box.top, ...views }, 0);
+  }
+
+  /**
+   * Records an element and what is in it. Of one that is out of sight only the box and the style
+   * stay, because it may still push others about.
+   * @param {Element} element
+   * @param {MapContext} context
+   * @param {number} skipped How many siblings just before it are out of sight.
+   * @returns {boolean} Whether any of it is in the picture.
+   */
+  function visit(element, context, skipped) {
+    if (++visited > MAX_ELEMENTS) return false;
+    const tag = element.localName;
+    const style = getComputedStyle(element);
+    const { display, position } = style;
+    if (display === "none") {
+      // Kept only where a rule hides it, so that the rule can be named.
+      const rules = sheets.rulesOf(element, "", true);
+      const index = rules.length && kind(tag, element.classList[0] ?? "", styles.none(), rules);
+      if (rules.length) nodes.push([context.depth, index, [0, 0, 0, 0], UNSEEN]);
+      return false;
+    }
+    if (display !== "contents" && !element.checkVisibility()) return false;
+
+    const box = place(element.getBoundingClientRect(), context);
+    const view = position === "fixed" || position === "absolute" ? context[position] : context.flow;
+    const at = nodes.push([]) - 1;
+    const transparent = style.opacity === "0";
+    const shown = !transparent && style.visibility === "visible";
+    const inView = !isEmpty(overlap(box, view));
+    let seen = shown && inView;
+    let flags = element.shadowRoot || tag === "iframe" ? SEALED : 0;
+    /** @type {MapText | undefined} */
+    let own;
+
+    if (!transparent) {
+      const inside = contextInside(element, style, box, view, context);
+      const frame = /** @type {HTMLIFrameElement} */ (element).contentDocument;
+      if (seen && frame?.documentElement) {
+        const x = box.left + element.clientLeft + parseFloat(style.paddingLeft);
+        const y = box.top + element.clientTop + parseFloat(style.paddingTop);
+        visitDocument(frame, { ...box, left: x, top: y }, overlap(box, view), inside);
+      } else if (EMBEDDED.test(tag)) {
+        flags |= OPAQUE;
+      } else if (!CONTROL.test(tag) && style.contentVisibility !== "hidden") {
+        /** @type {Text[]} */
+        const texts = [];
+        let unseen = 0;
+        if (seen) visitPseudo(element, "::before", box, inside);
+        for (const child of childrenOf(element, tag)) {
+          const text = /** @type {Text} */ (child);
+          if (child.nodeType === Node.ELEMENT_NODE) {
+            unseen = visit(/** @type {Element} */ (child), inside, unseen) ? 0 : unseen + 1;
+            seen ||= unseen === 0;
+          } else if (shown && child.nodeType === Node.TEXT_NODE && /\S/.test(text.data)) {
+            texts.push(text);
+          }
+        }
+        if (shown && inView) visitPseudo(element, "::after", box, inside);
+        if (texts.length) own = readText(texts, inside);
+        if (own) {
+          seen ||= !isEmpty(own.area);
+          const ink = style.getPropertyValue("-webkit-text-fill-color");
+          const clear = /^rgba\(.*, 0\)$|\/ 0\)$/.test(ink) && style.backgroundClip !== "text";
+          if (inside.veiled || clear || isSecured(style)) {
+            own.text = "";
+            flags |= OPAQUE | CUT;
+          }
+          if (own.cut) flags |= CUT;
+        }
+      }
+    }
+
+    const classes = seen ? [...element.classList].join(" ") : (element.classList[0] ?? "");
+    const look = styles.add(style, tag, sheets.someAreClosed() ? element : undefined);
+    const index = kind(tag, classes.toWellFormed(), look, sheets.rulesOf(element, ""));
+    if (!seen) {
+      nodes.length = at;
+      nodes.push([context.depth, index, quarters(box), UNSEEN]);
+      return false;
+    }
+    const node = [
+      context.depth,
+      index,
+      quarters(box),
+      flags,
+      own?.text ?? "",
+      own ? quarters(own.area) : null,
+      (element.getAttribute("id") ?? "").toWellFormed(),
+      shown ? contentDigest(element, tag) : "",
+      fits(box, view, 0, 0) ? null : quarters(overlap(box, view)),
+      skipped,
+    ];
+    while (!node.at(-1)) node.pop();
+    nodes[at] = node;
+    return true;
+  }
+
+  const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  visitDocument(document, viewport, pictured, { depth: 0, veiled: false });
+
+  // Places count from the node before, so that rows of a list repeat and compress well.
+  for (let index = nodes.length - 1; index >= 0; index--) {
+    const [, , box, , , textBox, , , view] = nodes[index];
+    for (const [inner, outer] of [[textBox, box], [view, box], [box, nodes[index - 1]?.[2]]]) {
+      if (inner && outer) inner.splice(0, 2, inner[0] - outer[0], inner[1] - outer[1]);
+    }
+  }
+  return JSON.stringify({
+    format: 1,
+    scale,
+    complete: visited <= MAX_ELEMENTS,
+    ...styles.tables(),
+    rules: sheets.table(),
+    kinds: [...kinds.keys()].map((text) => JSON.parse(text)),
+    nodes,
+  });
+}
+
+/** The computed styles that paint or place things, each distinct set once. */
+function elementMapStyles() {
+  const CLEAR = "rgba(0, 0, 0, 0)";
+  /**
+   * Each has the value that goes unwritten. Those after a `when` are read only if the last
+   * property before it has another value, since reading is most of the map's cost.
+   * @type {{always: Record<string, string>, when?: Record<string, string>}[]}
+   */
+  const TABLE = [
+    { always: { color: "rgb(0, 0, 0)", "font-family": "", "font-size": "16px" } },
+    { always: { "font-weight": "400", "font-style": "normal", "line-height": "normal" } },
+    { always: { "letter-spacing": "normal", "text-align": "start", "text-transform": "none" } },
+    { always: { "text-shadow": "none", "white-space": "normal", visibility: "visible" } },
+    { always: { "background-color": CLEAR, "border-radius": "0px", "box-shadow": "none" } },
+    { always: { opacity: "1", filter: "none", transform: "none", display: "block" } },
+    { always: { position: "static", padding: "0px", margin: "0px" } },
+    { always: { "text-decoration-line": "none" } },
+    { always: { "border-width": "0px" }, when: { "border-style": "none", "border-color": CLEAR } },
+    { always: { "outline-style": "none" }, when: { "outline-width": "0px", "outline-color": CLEAR } },
+    {
+      always: { "background-image": "none" },
+      when: { "background-size": "auto", "background-position": "0% 0%" },
+    },
+  ];
+  const SVG = { fill: "rgb(0, 0, 0)", stroke: "none" };
+  const PSEUDO = { content: "none" };
+  const SIZES = { width: "auto", height: "auto", "max-width": "none", "min-height": "auto" };
+  const [svg, pseudo, sizes] = [SVG, PSEUDO, SIZES].map((set) => Object.entries(set));
+  const sets = TABLE.map(({ always, when }) => [always, when ?? {}].map((set) => Object.entries(set)));
+  /** @type {Map<string, number>} */
+  const seen = new Map();
+
+  return {
+    /**
+     * @param {CSSStyleDeclaration} style
+     * @param {string} tag
+     * @param {Element} [sized] Given when its rules cannot tell what size it was asked to be.
+     */
+    add(style, tag, sized) {
+      let text = "";
+      /** @param {[string, string][]} properties */
+      const read = (properties) => {
+        const before = text.length;
+        for (const [name, usual] of properties) {
+          const value = style.getPropertyValue(name);
+          if (value !== usual) text += `${name}\t${value}\n`;
+        }
+        return text.length > before;
+      };
+      for (const [always, when] of sets) if (read(always)) read(when);
+      if (tag === "svg") read(svg);
+      if (tag.startsWith("::")) read(pseudo);
+      const typed = sized?.computedStyleMap?.();
+      for (const [name, usual] of typed ? sizes : []) {
+        const value = String(typed?.get(name));
+        if (value !== usual) text += `${name}\t${value}\n`;
+      }
+      return elementMapIntern(seen, text);
+    },
+
+    none: () => elementMapIntern(seen, "display\tnone\n"),
+
+    tables: () => ({
+      defaults: Object.fromEntries([...sets.flat(2), ...svg, ...pseudo, ...sizes]),
+      styles: [...seen.keys()].map((text) =>
+        Object.fromEntries(
+          text
+            .split("\n")
+            .slice(0, -1)
+            .map((line) => line.split("\t"))
+            .map(([name, value]) => [name, name === "font-family" ? value : elementMapScrub(value)]),
+        ),
+      ),
+    }),
+  };
+}
+
+/** Which style rules match which elements, so that a change can be traced to one rule. */
+function elementMapSheets() {
+  const UNPAINTED =
+    /^(-webkit-|-moz-)?(transition|animation|cursor|pointer-events|user-|will-change|touch-action|caret|scroll-|overscroll|tap-highlight|print-|speak)/;
+  const NAME = /([.#])((?:[\w\u0080-\uffff-]|\\[^0-9a-f])+)(?![\w\u0080-\uffff\\-])/g;
+  const PSEUDO = /::[\w-]+(\(.*\))?[:\w-]*$/;
+  /** @type {Map<Element, {rule: MapRule, pseudo: string}[]>} */
+  const matches = new Map();
+  /** @type {MapRule[]} */
+  const used = [];
+  /** @type {Map<string, MapRule>} */
+  const variants = new Map();
+  let order = 0;
+  let closed = false;
+
+  /**
+   * Blanks what is in brackets, quotes or escapes, so that what is left can be split and searched.
+   * @param {string} text
+   */
+  function outline(text) {
+    let flat = text.replace(/\\.|"(?:[^"\\]|\\.)*"/g, (part) => "_".repeat(part.length));
+    for (let last = ""; last !== flat; ) {
+      last = flat;
+      flat = flat.replace(/\([^()]*\)|\[[^[\]]*\]/g, (part) => "~".repeat(part.length));
+    }
+    return flat;
+  }
+
+  /** @type {(text: string, separator: string) => string[]} */
+  function split(text, separator) {
+    if (!text.includes(separator)) return [text];
+    if (!/[(["\\]/.test(text)) return text.split(separator);
+    let start = 0;
+    return outline(text)
+      .split(separator)
+      .map((part) => text.slice(start, (start += part.length + 1) - 1));
+  }
+
+  /**
+   * Most rules of a framework name a class that the page lacks. Asking the browser costs more.
+   * @type {(selector: string, names: Set<string>) => boolean}
+   */
+  function mayMatch(selector, names) {
+    const head = selector.split(/[([]/, 1)[0];
+    NAME.lastIndex = 0;
+    for (let found; (found = NAME.exec(head)); ) {
+      const name = found[0].includes("\\") ? found[0].replace(/\\(.)/g, "$1") : found[0];
+      if (!names.has(name)) return false;
+    }
+    return true;
+  }
+
+  /** @type {(selector: string, style: CSSStyleDeclaration) => MapRule} */
+  function parse(selector, style) {
+    const declarations = split(style.cssText, ";")
+      .map((text) => [text.split(":", 1)[0].trim(), text.slice(text.indexOf(":") + 1).trim()])
+      .filter(([name]) => name && !UNPAINTED.test(name));
+    return { selector, declarations, order: order++, index: -1 };
+  }
+
+  /** @type {(element: Element, rule: MapRule, pseudo: string) => void} */
+  function attach(element, rule, pseudo) {
+    // The map stops at a drawing's root, and has no entry for parts such as a placeholder.
+    const drawing = /** @type {SVGElement} */ (element).ownerSVGElement;
+    const part = drawing ? "::shape" : /^(::before|::after|)$/.test(pseudo) ? "" : pseudo;
+    if (part) {
+      const key = `${rule.order}${part}`;
+      const declarations = rule.declarations.map(([name, value]) => [`${part} ${name}`, value]);
+      if (!variants.has(key)) variants.set(key, { ...rule, declarations, index: -1 });
+      [rule, pseudo] = [variants.get(key) ?? rule, ""];
+    }
+    const list = matches.get(drawing ?? element);
+    if (!list) matches.set(drawing ?? element, [{ rule, pseudo }]);
+    else if (list.at(-1)?.rule !== rule || list.at(-1)?.pseudo !== pseudo) list.push({ rule, pseudo });
+  }
+
+  /** @param {Document | ShadowRoot} root */
+  function scan(root) {
+    const view = (root.ownerDocument ?? /** @type {Document} */ (root)).defaultView ?? window;
+    const host = /** @type {ShadowRoot} */ (root).host;
+    /** @type {Set<string>} */
+    const names = new Set();
+    for (const element of root.querySelectorAll("[class],[id]")) {
+      for (const name of element.classList) names.add(`.${name}`);
+      names.add(`#${element.getAttribute("id")}`);
+    }
+
+    /** @type {(selector: string, style: CSSStyleRule) => void} */
+    function match(selector, source) {
+      /** @type {MapRule | undefined} */
+      let rule;
+      for (const part of split(selector, ",")) {
+        if (!mayMatch(part, names)) continue;
+        const pseudo = PSEUDO.exec(part)?.[0] ?? "";
+        const subject = part.slice(0, part.length - pseudo.length).replace(/(^|[\s>+~])$/, "$1*");
+        try {
+          const elements = host && subject.trim() === ":host" ? [host] : root.querySelectorAll(subject);
+          if (elements.length) rule ??= parse(selector, source.style);
+          if (rule?.declarations.length) for (const element of elements) attach(element, rule, pseudo);
+        } catch {
+          // A selector that only a style sheet may hold.
+        }
+      }
+    }
+
+    /** @type {(rules: CSSRuleList, outer: string) => void} */
+    function walk(rules, outer) {
+      for (let index = 0, count = rules.length; index < count; index++) {
+        const rule = /** @type {any} */ (rules[index]);
+        const own = rule.selectorText;
+        if (own) {
+          const selector = outer ? own.replaceAll("&", /[\s,]/.test(outer) ? `:is(${outer})` : outer) : own;
+          match(selector, rule);
+          if (rule.cssRules?.length) walk(rule.cssRules, selector);
+        } else if (rule.styleSheet) {
+          open(rule.styleSheet);
+        } else if (outer && rule.style) {
+          match(outer, rule);
+        } else if (rule.cssRules && (!rule.media || view.matchMedia(rule.media.mediaText).matches)) {
+          walk(rule.cssRules, outer);
+        }
+      }
+    }
+
+    /** @param {CSSStyleSheet} sheet */
+    function open(sheet) {
+      if (sheet.disabled || !view.matchMedia(sheet.media.mediaText).matches) return;
+      try {
+        walk(sheet.cssRules, "");
+      } catch {
+        // Another origin's sheet cannot be read.
+        closed = true;
+      }
+    }
+
+    for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) open(sheet);
+  }
+
+  return {
+    scan,
+    someAreClosed: () => closed,
+
+    /** @type {(element: Element, pseudo: string) => boolean} */
+    mayHave: (element, pseudo) =>
+      closed ||
+      (matches.get(element) ?? []).some(
+        (found) => found.pseudo === pseudo && found.rule.declarations.some(([name]) => name === "content"),
+      ),
+
+    /**
+     * Indexes into the table, in source order. The `style` attribute is a rule with no selector.
+     * @type {(element: Element, pseudo: string, hidingOnly?: boolean) => number[]}
+     */
+    rulesOf(element, pseudo, hidingOnly = false) {
+      let rules = (matches.get(element) ?? []).filter((found) => found.pseudo === pseudo).map(({ rule }) => rule);
+      const inline = !pseudo && element.getAttribute("style");
+      const { style } = /** @type {HTMLElement} */ (element);
+      if (inline && style) {
+        if (!variants.has(inline)) variants.set(inline, parse("", style));
+        rules.push(/** @type {MapRule} */ (variants.get(inline)));
+      }
+      if (hidingOnly) {
+        rules = rules.filter((rule) =>
+          rule.declarations.some(([name, value]) => name === "display" && value.startsWith("none")),
+        );
+      }
+      for (const rule of rules) if (rule.index < 0) rule.index = used.push(rule) - 1;
+      return rules.map((rule) => rule.index);
+    },
+
+    /** A theme may declare hundreds of variables. Only those that some rule uses are kept. */
+    table() {
+      const all = used.flatMap((rule) => rule.declarations);
+      /** @type {Set<string>} */
+      const wanted = new Set();
+      for (let count = -1; count !== wanted.size; ) {
+        count = wanted.size;
+        for (const [name, value] of all) {
+          if (name.startsWith("--") && !wanted.has(name)) continue;
+          for (const [variable] of value.matchAll(/--[\w-]+/g)) wanted.add(variable);
+        }
+      }
+      return used.map(({ selector, declarations }) => {
+        const safe = selector.replace(/(\[(?!type|role|aria-|dir|data-(?:bs-)?theme)[^\]"]*)("[^"]*")/g, (_, name, value) => name + elementMapScrub(value));
+        const kept = declarations.filter(([name]) => !name.startsWith("--") || wanted.has(name));
+        return [
+          safe.length > 120 ? `${safe.slice(0, 100).toWellFormed()}… ${elementMapDigest(safe)}` : safe,
+          kept.map(([name, value]) => [name, name === "font-family" ? value : elementMapScrub(value)]),
+        ];
+      });
+    },
+  };
+}
+
+/**
+ * Replaces URLs and quoted strings in a CSS value with digests.
+ * @param {string} value
+ */
+function elementMapScrub(value) {
+  return value.replace(/url\((?:"((?:[^"\\]|\\.)*)"|([^)]*))\)|"((?:[^"\\]|\\.)+)"/g, (_, quoted, bare, text) =>
+    text ? `"#${elementMapDigest(elementMapPath(text))}"` : `image(#${elementMapDigest(elementMapPath(quoted ?? bare))})`,
+  );
+}
+
+/**
+ * A URL without what differs from run to run: its origin, and a blob's id.
+ * @param {string} url
+ */
+function elementMapPath(url) {
+  return url.replace(/^blob:.*|^https?:\/\/[^/]*/, "");
+}
+
+/**
+ * FNV-1a: enough to tell two values apart, and too short to give one back.
+ * @param {string} text
+ */
+function elementMapDigest(text) {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) {
+    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  }
+  return (hash >>> 2).toString(36);
+}
+
+/**
+ * The number of `key` in `table`, which gains it if need be.
+ * @param {Map<string, number>} table
+ * @param {string} key
+ */
+function elementMapIntern(table, key) {
+  if (!table.has(key)) table.set(key, table.size);
+  return /** @type {number} */ (table.get(key));
+}

@@ -1,0 +1,165 @@
+//! Which element of one map is which element of the other.
+
+use crate::compare::map::{Element, ElementMap};
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// One element, before and after.
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub old: Element<'a>,
+    pub new: Element<'a>,
+}
+
+pub struct Pairing<'a> {
+    pub old: &'a ElementMap,
+    pub new: &'a ElementMap,
+    old_of_new: Vec<Option<usize>>,
+    new_of_old: Vec<Option<usize>>,
+}
+
+/// Ways to know an element again, from the surest to the loosest.
+const CLUES: usize = 5;
+
+impl<'a> Pairing<'a> {
+    pub fn new(old: &'a ElementMap, new: &'a ElementMap) -> Self {
+        let (old_of_new, new_of_old) = (vec![None; new.nodes.len()], vec![None; old.nodes.len()]);
+        let mut pairing = Self { old, new, old_of_new, new_of_old };
+        let clues = [clues(old), clues(new)];
+        pairing.join(0, 0);
+        for element in new.elements() {
+            if let Some(pair) = pairing.of_new(element) {
+                let [old, new] = [pair.old, pair.new]
+                    .map(|side| side.children().map(|child| child.index).collect::<Vec<_>>());
+                pairing.match_siblings(&old, &new, &clues, 0);
+            }
+        }
+        pairing
+    }
+
+    fn join(&mut self, old: usize, new: usize) {
+        (self.old_of_new[new], self.new_of_old[old]) = (Some(old), Some(new));
+    }
+
+    /// Keeps their order, and tries the next clue on what is left in each gap.
+    fn match_siblings(
+        &mut self,
+        old: &[usize],
+        new: &[usize],
+        clues: &[Vec<[u64; CLUES]>; 2],
+        clue: usize,
+    ) {
+        if old.is_empty() || new.is_empty() {
+            return;
+        }
+        if clue == CLUES {
+            // All that is left is a like tag in a like place, as when a generated class is renamed.
+            let is_alike = |(&a, &b): (&usize, &usize)| {
+                let (a, b) = (self.old.element(a), self.new.element(b));
+                a.tag() == b.tag()
+                    && (a.classes().any(|class| b.has_class(class))
+                        || a.area() == b.area()
+                        || a.children().count().min(b.children().count()) > 0)
+            };
+            if old.len() == new.len() && old.iter().zip(new).all(is_alike) {
+                old.iter().zip(new).for_each(|(&old, &new)| self.join(old, new));
+            }
+            return;
+        }
+        let keys = |side: usize, nodes: &[usize]| {
+            nodes.iter().map(|&node| clues[side][node][clue]).collect::<Vec<_>>()
+        };
+        let (mut old_gap, mut new_gap) = (0, 0);
+        for operation in capture_diff_slices(Algorithm::Myers, &keys(0, old), &keys(1, new)) {
+            if let DiffOp::Equal { old_index, new_index, len } = operation {
+                self.match_siblings(
+                    &old[old_gap..old_index],
+                    &new[new_gap..new_index],
+                    clues,
+                    clue + 1,
+                );
+                (0..len).for_each(|step| self.join(old[old_index + step], new[new_index + step]));
+                (old_gap, new_gap) = (old_index + len, new_index + len);
+            }
+        }
+        self.match_siblings(&old[old_gap..], &new[new_gap..], clues, clue + 1);
+    }
+
+    pub fn of_new(&self, new: Element<'a>) -> Option<Pair<'a>> {
+        self.old_of_new[new.index].map(|old| Pair { old: self.old.element(old), new })
+    }
+
+    pub fn of_old(&self, old: Element<'a>) -> Option<Pair<'a>> {
+        self.new_of_old[old.index].map(|new| Pair { old, new: self.new.element(new) })
+    }
+
+    /// In the later document's order.
+    pub fn pairs(&self) -> impl Iterator<Item = Pair<'a>> {
+        self.new.elements().filter_map(|element| self.of_new(element))
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn clues(map: &ElementMap) -> Vec<[u64; CLUES]> {
+    let mut clues = vec![[0; CLUES]; map.nodes.len()];
+    let mut contents = vec![0; map.nodes.len()];
+    for element in map.elements().rev() {
+        let (node, tag) = (element.node(), element.tag());
+        let children: Vec<u64> = element.children().map(|child| contents[child.index]).collect();
+        let content = hash((tag, &node.text, &node.content, &children));
+        let classes: Vec<&str> = element.classes().collect();
+        // Two empty boxes are not the same box because both are empty.
+        let is_empty = children.is_empty() && node.text.is_empty() && node.content.is_empty();
+        contents[element.index] = content;
+        clues[element.index] = [
+            hash((content, &classes, &node.id)),
+            hash((tag, &classes, &node.id)),
+            hash((content, is_empty.then_some(&classes))),
+            hash((tag, classes.first())),
+            hash((tag, &node.id, node.id.is_empty().then_some(&classes))),
+        ];
+    }
+    clues
+}
+
+impl Pair<'_> {
+    /// Whether it, or its text, is somewhere else or another size.
+    pub fn has_stirred(self) -> bool {
+        let (old, new) = (self.old.node(), self.new.node());
+        (old.place, old.text_place, old.view) != (new.place, new.text_place, new.view)
+            || self.old.is_seen() != self.new.is_seen()
+    }
+
+    pub fn is_resized(self) -> bool {
+        self.old.node().place.0.size() != self.new.node().place.0.size()
+    }
+
+    pub fn is_seen_in_both(self) -> bool {
+        self.old.is_seen() && self.new.is_seen()
+    }
+
+    pub fn offset(self) -> (i32, i32) {
+        self.new.area().offset_from(self.old.area())
+    }
+
+    pub fn differs_in(self, property: &str) -> bool {
+        self.old.value(property) != self.new.value(property)
+    }
+
+    /// Whether its words are other words, and not just more or fewer of them in view.
+    pub fn is_reworded(self) -> bool {
+        let is_part_of = |part: Element, whole: Element| {
+            let mut words = whole.node().text.split(' ');
+            part.is_cut()
+                && part.node().text.split_whitespace().all(|word| words.any(|other| other == word))
+        };
+        self.old.node().text != self.new.node().text
+            && !is_part_of(self.old, self.new)
+            && !is_part_of(self.new, self.old)
+    }
+}

@@ -1,0 +1,127 @@
+//! Everything that can be said about how two pictures differ.
+
+use super::{
+    Area, ElementMap, Picture, Tolerance,
+    causes::{self, Explanation},
+    drawing,
+    mask::Mask,
+    motion::{self, Shift, Step},
+    rows, tolerance, unsteady,
+};
+use anyhow::{Result, ensure};
+
+/// A mask over both pictures is larger than either when one is wide and the other tall.
+const MAX_CANVAS: u64 = 4 * super::MAX_PIXELS;
+
+pub struct Difference {
+    pub before: Picture,
+    pub after: Picture,
+    /// The pixels that changed, as opposed to moved.
+    marks: Mask,
+    /// The clusters of changed pixels, largest first.
+    pub regions: Vec<Area>,
+    shifts: Vec<Shift>,
+    /// Without both element maps, every region is unexplained.
+    pub explanation: Explanation,
+}
+
+impl Difference {
+    pub fn between(
+        mut before: Picture,
+        mut after: Picture,
+        maps: Option<(&ElementMap, &ElementMap)>,
+        tolerance: Option<Tolerance>,
+    ) -> Result<Self> {
+        let canvas = before.area().union(after.area());
+        ensure!(
+            canvas.pixels() <= MAX_CANVAS,
+            "pictures of {}x{} and {}x{} are too unlike in shape to lay one over the other",
+            before.area().right,
+            before.area().bottom,
+            after.area().right,
+            after.area().bottom
+        );
+        Picture::make_comparable(&mut before, &mut after);
+        let pictures = (&before, &after);
+        let level = tolerance.map_or(0, |tolerance| tolerance.level);
+        let mut in_place = Mask::new(canvas);
+        in_place.compare(pictures, canvas, (0, 0), level);
+        before.area().without(after.area()).for_each(|gone| in_place.fill(gone));
+
+        let by_rows = rows::align(pictures, in_place.bounds_in(canvas));
+        let mut accounts = Vec::new();
+        if !by_rows.is_empty() {
+            accounts.push((motion::follow(&by_rows, &in_place, pictures, level), by_rows));
+        }
+        let explanation = maps.map(|maps| {
+            let (explanation, account) = causes::explain(maps, pictures, &in_place, tolerance);
+            accounts.push(account);
+            explanation
+        });
+        let (marks, steps) = simplest(accounts, in_place);
+        let regions = marks.regions();
+        Ok(Self {
+            shifts: motion::shifts(&steps, after.area()),
+            explanation: explanation.unwrap_or_else(|| Explanation {
+                findings: Vec::new(),
+                unexplained: regions.clone(),
+            }),
+            before,
+            after,
+            marks,
+            regions,
+        })
+    }
+
+    /// Whether the pictures pass as the same.
+    pub fn is_forgiven(&self, tolerance: Option<Tolerance>) -> bool {
+        self.before.area() == self.after.area()
+            && (self.regions.is_empty()
+                || tolerance::pictures_match(&self.before, &self.after, tolerance))
+    }
+
+    pub fn changed_pixels(&self) -> u64 {
+        self.marks.count()
+    }
+
+    pub fn shifts_in_words(&self) -> Vec<String> {
+        self.shifts.iter().map(|shift| shift.in_words(self.after.area())).collect()
+    }
+
+    /// The diff image, as a PNG.
+    pub fn draw(&self) -> Result<Vec<u8>> {
+        drawing::draw(&self.after, &self.marks, &self.regions, &self.shifts)
+    }
+
+    /// CSS selectors of the elements that the changes lie in, from whichever maps there are.
+    pub fn selectors(
+        &self,
+        before: Option<&ElementMap>,
+        after: Option<&ElementMap>,
+    ) -> Vec<String> {
+        unsteady::selectors(&self.marks, &self.regions, before, after)
+    }
+}
+
+/// The account of moves that leaves the fewest marks, but some: a diff has to point somewhere.
+fn simplest(accounts: Vec<(Mask, Vec<Step>)>, in_place: Mask) -> (Mask, Vec<Step>) {
+    let plain = in_place.count();
+    match accounts.into_iter().min_by_key(|(marks, _)| marks.count()) {
+        Some((marks, steps)) if marks.count() == 0 => (in_place, steps),
+        Some((marks, steps)) if marks.count() < plain || moves_much(&steps, &marks) => {
+            (marks, steps)
+        }
+        _ => (in_place, Vec::new()),
+    }
+}
+
+/// On a sparse page, a solid banner can outnumber all the pixels of the text that it pushed down.
+fn moves_much(steps: &[Step], marks: &Mask) -> bool {
+    let mut rest = marks.clone();
+    for step in steps {
+        if let Step::Changed(area) = step {
+            rest.clear(*area);
+        }
+    }
+    rest.count() * 10 < marks.count()
+}

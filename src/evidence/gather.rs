@@ -1,0 +1,198 @@
+//! Writing a shot's pictures into the report folder, and recording what they show.
+//!
+//! In each function `file` is the shot's baseline path, such as `site/index@mobile.png`.
+
+use super::{Cause, Evidence, Rect, Size};
+use crate::{
+    baseline::file::{Baseline, Photo},
+    compare::{self, Area, Difference, Encoded, Picture, Tolerance},
+    files::cannot_write,
+};
+use anyhow::{Context, Result};
+use std::{fs, path::Path};
+
+const THUMBNAIL: (i32, i32) = (480, 300);
+/// A large change is shown smaller, but never so small that it cannot be made out.
+const MOST_SHRINK: i32 = 3;
+/// Keeps `results.json` small when a page is speckled with changes.
+const MOST_REGIONS: usize = 30;
+
+/// A picture that differs from its baseline. `actual` is ready to be approved.
+pub fn changed(
+    report: &Path,
+    file: &str,
+    baseline: &Baseline,
+    photo: &Photo,
+    tolerance: Option<Tolerance>,
+) -> Result<Evidence> {
+    let folder = Folder { report, file };
+    let (before, after) = (baseline.picture()?, photo.picture()?);
+    let (old_map, new_map) = (baseline.map(&before), photo.map(&after));
+    let actual = photo.encode(&after, new_map.as_ref())?;
+    let maps = old_map.as_ref().zip(new_map.as_ref());
+    let difference = Difference::between(before, after, maps, tolerance)?;
+    let causes = difference.explanation.findings.iter().map(|finding| Cause {
+        group: finding.group.clone(),
+        summary: finding.summary.clone(),
+        shared_summary: finding.shared_summary.clone(),
+        regions: rects(&finding.regions),
+    });
+    Ok(Evidence {
+        baseline_digest: Some(baseline.digest()?),
+        actual_digest: Some(actual.digest()?),
+        causes: causes.collect(),
+        unexplained: rects(&difference.explanation.unexplained),
+        baseline_machine: baseline.machine().cloned(),
+        machine: Some(photo.machine.clone()),
+        ..folder.write_pair(baseline.bytes(), actual.bytes(), &difference)?
+    })
+}
+
+/// A picture with no baseline. `actual` is ready to be approved.
+pub fn new(report: &Path, file: &str, photo: &Photo) -> Result<Evidence> {
+    let picture = photo.picture()?;
+    let actual = photo.encode(&picture, photo.map(&picture).as_ref())?;
+    Ok(Evidence {
+        actual_digest: Some(actual.digest()?),
+        machine: Some(photo.machine.clone()),
+        ..Folder { report, file }.write_single(actual.bytes(), &picture)?
+    })
+}
+
+/// Two loads of one page that disagree.
+pub fn unstable(
+    report: &Path,
+    file: &str,
+    first: &Photo,
+    second: &Photo,
+    tolerance: Option<Tolerance>,
+) -> Result<Evidence> {
+    let before = first.picture()?;
+    let map = first.map(&before);
+    unsteady(&Folder { report, file }, (&first.png, before, map), second, tolerance)
+}
+
+/// The one load of a flaky shot that did not match its baseline.
+pub fn odd(
+    report: &Path,
+    file: &str,
+    baseline: &Baseline,
+    photo: &Photo,
+    tolerance: Option<Tolerance>,
+) -> Result<Evidence> {
+    let before = baseline.picture()?;
+    let map = baseline.map(&before);
+    unsteady(&Folder { report, file }, (baseline.bytes(), before, map), photo, tolerance)
+}
+
+/// The page at the moment when its shot failed.
+pub fn failure(report: &Path, file: &str, png: &[u8]) -> Result<Evidence> {
+    let picture = Picture::decode(png).context("cannot use the browser's picture")?;
+    Folder { report, file }.write_single(png, &picture)
+}
+
+fn unsteady(
+    folder: &Folder,
+    (png, before, old_map): (&[u8], Picture, Option<compare::ElementMap>),
+    photo: &Photo,
+    tolerance: Option<Tolerance>,
+) -> Result<Evidence> {
+    let after = photo.picture()?;
+    let new_map = photo.map(&after);
+    let maps = old_map.as_ref().zip(new_map.as_ref());
+    let difference = Difference::between(before, after, maps, tolerance)?;
+    Ok(Evidence {
+        unsteady_elements: difference.selectors(old_map.as_ref(), new_map.as_ref()),
+        machine: Some(photo.machine.clone()),
+        ..folder.write_pair(png, &photo.png, &difference)?
+    })
+}
+
+struct Folder<'a> {
+    report: &'a Path,
+    file: &'a str,
+}
+
+impl Folder<'_> {
+    /// Gives the path from the report folder.
+    fn write(&self, kind: &str, png: &[u8]) -> Result<Option<String>> {
+        let stem = self.file.strip_suffix(".png").unwrap_or(self.file);
+        let relative = format!("pictures/{stem}.{kind}.png");
+        let path = self.report.join(&relative);
+        (path.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| fs::write(&path, png))
+            .with_context(|| cannot_write(&path))?;
+        Ok(Some(relative))
+    }
+
+    fn write_thumbnail(
+        &self,
+        kind: &str,
+        picture: &Picture,
+        focus: Area,
+    ) -> Result<Option<String>> {
+        self.write(kind, &Encoded::quick(&thumbnail(picture, focus))?.to_png(&[])?)
+    }
+
+    fn write_single(&self, png: &[u8], picture: &Picture) -> Result<Evidence> {
+        Ok(Evidence {
+            actual: self.write("actual", png)?,
+            actual_thumbnail: self.write_thumbnail(
+                "actual-thumb",
+                picture,
+                Area { bottom: 1, ..picture.area() },
+            )?,
+            actual_size: Some(size(picture)),
+            ..Evidence::default()
+        })
+    }
+
+    fn write_pair(&self, before: &[u8], after: &[u8], difference: &Difference) -> Result<Evidence> {
+        let focus = difference.regions.first().copied().unwrap_or_default();
+        Ok(Evidence {
+            changed_pixels: difference.changed_pixels(),
+            baseline: self.write("baseline", before)?,
+            actual: self.write("actual", after)?,
+            diff: self.write("diff", &difference.draw()?)?,
+            baseline_thumbnail: self.write_thumbnail(
+                "baseline-thumb",
+                &difference.before,
+                focus,
+            )?,
+            actual_thumbnail: self.write_thumbnail("actual-thumb", &difference.after, focus)?,
+            baseline_size: Some(size(&difference.before)),
+            actual_size: Some(size(&difference.after)),
+            regions: rects(&difference.regions),
+            shifts: difference.shifts_in_words(),
+            ..Evidence::default()
+        })
+    }
+}
+
+/// Centred on `focus` or, where that does not fit, showing its top left corner.
+fn thumbnail(picture: &Picture, focus: Area) -> Picture {
+    let shrink = ((focus.width() - 1) / THUMBNAIL.0 + 1).clamp(1, MOST_SHRINK);
+    let place = |start: i32, length: i32, window: i32, room: i32| {
+        let start = (start - ((window - length) / 2).max(16)).min(room - window).max(0);
+        (start, start + window)
+    };
+    let (left, right) =
+        place(focus.left, focus.width(), THUMBNAIL.0 * shrink, picture.area().right);
+    let (top, bottom) =
+        place(focus.top, focus.height(), THUMBNAIL.1 * shrink, picture.area().bottom);
+    picture.crop(Area::new(left, top, right, bottom), shrink)
+}
+
+fn size(picture: &Picture) -> Size {
+    Size { width: picture.area().right as u32, height: picture.area().bottom as u32 }
+}
+
+fn rects(areas: &[Area]) -> Vec<Rect> {
+    let rect = |area: &Area| Rect {
+        x: area.left as u32,
+        y: area.top as u32,
+        width: area.width() as u32,
+        height: area.height() as u32,
+    };
+    areas.iter().take(MOST_REGIONS).map(rect).collect()
+}

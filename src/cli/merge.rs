@@ -1,8 +1,20 @@
-use crate::exit::Exit;
+//! `stillframe merge`
+
+use crate::{exit::Exit, report};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The shards' report folders
+    #[arg(value_name = "DIR", required = true)]
+    shards: Vec<PathBuf>,
+    /// The folder for the joined report
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
 
-pub fn execute(_: Args) -> anyhow::Result<Exit> {
-    crate::refuse!("`merge` is not built yet")
+pub fn execute(args: Args) -> anyhow::Result<Exit> {
+    let results = report::merge(&args.shards, &args.out)?;
+    println!("{}", report::summary(&results, &args.out));
+    Ok(results.exit())
 }

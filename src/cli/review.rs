@@ -1,8 +1,28 @@
-use crate::exit::Exit;
+//! `stillframe review`
+
+use super::{approve::WhichReport, block_on};
+use crate::{
+    exit::Exit,
+    review::{Desk, Server},
+};
+use std::sync::Arc;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    report: WhichReport,
+    /// The loopback port to listen on [default: any free one]
+    #[arg(long)]
+    port: Option<u16>,
+}
 
-pub fn execute(_: Args) -> anyhow::Result<Exit> {
-    crate::refuse!("`review` is not built yet")
+pub fn execute(args: Args) -> anyhow::Result<Exit> {
+    let (layout, report) = args.report.open()?;
+    let server = Server::bind(args.port.unwrap_or(0))?;
+    println!("Open {}", server.url());
+    println!("Each decision is saved at once. Press Ctrl+C when you are done.");
+    // A remote report has a runtime of its own, which must not be dropped inside this one.
+    let desk = Arc::new(Desk::new(layout, report));
+    block_on(server.serve(desk.clone()))?;
+    Ok(Exit::Success)
 }

@@ -1,1 +1,12 @@
-//! reviewing
+//! Reports, approving, merging and the review app.
+
+mod approving;
+mod approving_from;
+mod driver;
+mod fabricated;
+mod formats;
+mod merging;
+mod report_folder;
+mod report_pages;
+mod review_app;
+mod summary;

@@ -1,0 +1,135 @@
+//! The one place where a reviewed picture becomes a baseline, or stops being one.
+
+use super::file::Baseline;
+use crate::{
+    files::{cannot_write, write_atomically},
+    refuse,
+    report::{
+        Report,
+        paths::is_png_below,
+        words::{counted, listed},
+    },
+    results::Shot,
+};
+use anyhow::{Context, Result, bail, ensure};
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+    thread,
+};
+
+/// Each picture waits for the disk or the network, so this is more than the cores.
+const THREADS: usize = 8;
+
+/// One of a reviewed shot's two pictures. A new shot's "before" is no file at all.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Before,
+    After,
+}
+
+/// A suite's baseline folder, seen from one report.
+#[derive(Clone, Copy)]
+pub struct Baselines<'a> {
+    pub folder: &'a Path,
+    pub report: &'a Report,
+}
+
+impl Baselines<'_> {
+    /// Makes each shot's baseline hold the given side, and returns how many files that changed.
+    /// Nothing is written unless every shot passes its checks.
+    pub fn replace(self, wanted: &[(&Shot, Side)]) -> Result<usize> {
+        let checks = in_parallel(wanted, |&(shot, side)| -> Result<bool> {
+            let differs = self.side_held(shot)? != side;
+            if differs {
+                self.picture(shot, side)?;
+            }
+            Ok(differs)
+        });
+        let (mut files, mut faults, mut writes) = (HashSet::new(), Vec::new(), Vec::new());
+        for (&(shot, side), check) in wanted.iter().zip(checks) {
+            match check {
+                Err(fault) => faults.push(format!("{}: {fault:#}", shot.id)),
+                Ok(_) if !files.insert(shot.file.to_lowercase()) => {
+                    faults.push(format!("{}: another shot has the same baseline file", shot.id));
+                }
+                Ok(true) => writes.push((shot, side)),
+                Ok(false) => {}
+            }
+        }
+        if !faults.is_empty() {
+            let count = counted(faults.len(), "shot");
+            refuse!("no baseline was changed, because of {count}:{}", listed(&faults, 10));
+        }
+
+        let outcomes = in_parallel(&writes, |&(shot, side)| self.write(shot, side));
+        let done = outcomes.iter().filter(|outcome| outcome.is_ok()).count();
+        outcomes.into_iter().collect::<Result<()>>().with_context(|| {
+            format!("{done} of {} were written, and the rest are as they were", writes.len())
+        })?;
+        Ok(done)
+    }
+
+    /// Which of these shots have the reviewed picture as their baseline now.
+    pub fn approved<'s>(self, shots: &[&'s Shot]) -> HashSet<&'s str> {
+        let sides = in_parallel(shots, |shot| self.side_held(shot).ok());
+        let approved = shots.iter().zip(sides).filter(|(_, side)| *side == Some(Side::After));
+        approved.map(|(shot, _)| shot.id.as_str()).collect()
+    }
+
+    fn side_held(self, shot: &Shot) -> Result<Side> {
+        let held = Baseline::read(&self.path(shot)?)?.map(|file| file.digest()).transpose()?;
+        if held.is_some() && held == shot.evidence.actual_digest {
+            Ok(Side::After)
+        } else if held == shot.evidence.baseline_digest {
+            Ok(Side::Before)
+        } else {
+            bail!("its baseline has changed since this report was made. Review a newer run")
+        }
+    }
+
+    fn path(self, shot: &Shot) -> Result<PathBuf> {
+        let leaves = || format!("its path, {}, leaves the baseline folder", shot.file);
+        ensure!(is_png_below(&shot.file), leaves());
+        let path = self.folder.join(&shot.file);
+        let nearest = path.ancestors().find(|part| part.symlink_metadata().is_ok());
+        if let (Ok(folder), Some(nearest)) = (dunce::canonicalize(self.folder), nearest) {
+            let is_inside = dunce::canonicalize(nearest).is_ok_and(|real| real.starts_with(folder));
+            ensure!(is_inside, leaves());
+        }
+        Ok(path)
+    }
+
+    /// The report's copy of a side, once it is known to hold the pixels that the run saw.
+    fn picture(self, shot: &Shot, side: Side) -> Result<Option<Baseline>> {
+        let evidence = &shot.evidence;
+        let (name, digest) = match side {
+            Side::Before if evidence.baseline_digest.is_none() => return Ok(None),
+            Side::Before => (&evidence.baseline, &evidence.baseline_digest),
+            Side::After => (&evidence.actual, &evidence.actual_digest),
+        };
+        let name = name.as_deref().context("the report has no picture of it")?;
+        let damaged = || format!("{name} is not the picture that the run took. Fetch the report again");
+        let picture = Baseline::from_bytes(self.report.picture(name)?).with_context(damaged)?;
+        ensure!(Some(picture.digest().with_context(damaged)?) == *digest, damaged());
+        Ok(Some(picture))
+    }
+
+    fn write(self, shot: &Shot, side: Side) -> Result<()> {
+        let path = self.path(shot)?;
+        match self.picture(shot, side)? {
+            Some(picture) => write_atomically(&path, picture.bytes()),
+            None => fs::remove_file(&path).with_context(|| cannot_write(&path)),
+        }
+    }
+}
+
+fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    thread::scope(|scope| {
+        let threads: Vec<_> = (items.chunks(items.len().div_ceil(THREADS).max(1)))
+            .map(|chunk| scope.spawn(|| chunk.iter().map(&work).collect::<Vec<_>>()))
+            .collect();
+        threads.into_iter().flat_map(|thread| thread.join().expect("no check panics")).collect()
+    })
+}

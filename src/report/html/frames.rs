@@ -1,0 +1,125 @@
+//! The parts of a shot's pictures that the viewer zooms to, as SVG view boxes.
+
+use crate::{
+    evidence::{Evidence, Rect, Size},
+    results::{Shot, Status},
+};
+
+/// viewer.css has a rule for each frame: these, all changes together and the whole page.
+const CLOSE_UPS: usize = 6;
+const MOST_OUTLINES: usize = 60;
+const MARGIN: u32 = 32;
+const SMALLEST: Size = Size { width: 320, height: 200 };
+
+pub struct Frame {
+    pub label: String,
+    pub view: Rect,
+    pub outlines: Vec<Rect>,
+}
+
+impl Frame {
+    /// A close-up of `region`, with some of the page around it.
+    pub fn around(label: String, region: Rect, evidence: &Evidence) -> Self {
+        let canvas = canvas(evidence);
+        let widen = |start: u32, length: u32, least: u32, limit: u32| {
+            let wide = length.saturating_add(2 * MARGIN).max(least).min(limit);
+            (start.saturating_add(length / 2).saturating_sub(wide / 2).min(limit - wide), wide)
+        };
+        let (x, width) = widen(region.x, region.width, SMALLEST.width, canvas.width);
+        let (y, height) = widen(region.y, region.height, SMALLEST.height, canvas.height);
+        Self::showing(label, Rect { x, y, width, height }, evidence)
+    }
+
+    fn showing(label: String, view: Rect, evidence: &Evidence) -> Self {
+        let is_in_view = |region: &&Rect| {
+            (region.x < right(view) && view.x < right(**region))
+                && (region.y < bottom(view) && view.y < bottom(**region))
+        };
+        // An outline stands clear of the pixels that it points at.
+        let outline = |region: &Rect| Rect {
+            x: region.x.saturating_sub(4),
+            y: region.y.saturating_sub(4),
+            width: region.width.saturating_add(8),
+            height: region.height.saturating_add(8),
+        };
+        let regions = evidence.regions.iter().filter(is_in_view).take(MOST_OUTLINES);
+        Self { label, view, outlines: regions.map(outline).collect() }
+    }
+
+    /// The width to show it at, where there is room: a close-up is magnified.
+    pub fn shown_width(&self) -> u32 {
+        let is_small = self.view.width <= 480 && self.view.height <= 360;
+        self.view.width * if is_small { 2 } else { 1 }
+    }
+}
+
+/// What the viewer offers, the default first.
+pub fn frames(shot: &Shot) -> Vec<Frame> {
+    let evidence = &shot.evidence;
+    let Size { width, height } = canvas(evidence);
+    let whole = Frame::showing("Whole page".into(), Rect { x: 0, y: 0, width, height }, evidence);
+    let Some(all) = evidence.regions.iter().copied().reduce(union) else { return vec![whole] };
+    let is_one = evidence.regions.len() == 1;
+    let label = if is_one { "The change" } else { "All changes" };
+    let mut frames = vec![Frame::around(label.into(), all, evidence), whole];
+    if frames[0].view == frames[1].view {
+        frames.remove(0);
+    }
+    if !is_one {
+        let mut largest: Vec<Rect> = evidence.regions.iter().copied().take(CLOSE_UPS).collect();
+        largest.sort_by_key(|region| (region.y, region.x));
+        let numbered = largest.into_iter().zip(1..);
+        frames.extend(numbered.map(|(rect, n)| Frame::around(format!("{n}"), rect, evidence)));
+    }
+    frames
+}
+
+pub struct Picture<'a> {
+    /// "before", "after" or "diff".
+    pub role: &'static str,
+    pub caption: &'static str,
+    pub path: &'a str,
+    pub size: Size,
+}
+
+pub fn pictures(shot: &Shot) -> Vec<Picture<'_>> {
+    let evidence = &shot.evidence;
+    let (before, after) = match shot.status {
+        Status::Unstable => ("One load", "Another load"),
+        Status::Error => ("Baseline", "When it failed"),
+        Status::Passed | Status::Created => ("Baseline", "The odd load"),
+        _ => ("Baseline", "Actual"),
+    };
+    let all = [
+        ("before", before, &evidence.baseline, evidence.baseline_size),
+        ("after", after, &evidence.actual, evidence.actual_size),
+        ("diff", "Diff", &evidence.diff, None),
+    ];
+    (all.into_iter())
+        .filter_map(|(role, caption, path, size)| {
+            let size = size.unwrap_or_else(|| canvas(evidence));
+            Some(Picture { role, caption, path: path.as_deref()?, size })
+        })
+        .collect()
+}
+
+/// The size that holds both pictures.
+fn canvas(evidence: &Evidence) -> Size {
+    let larger =
+        |a: Size, b: Size| Size { width: a.width.max(b.width), height: a.height.max(b.height) };
+    let sizes = evidence.baseline_size.into_iter().chain(evidence.actual_size);
+    sizes.reduce(larger).unwrap_or(Size { width: 1300, height: 800 })
+}
+
+fn union(a: Rect, b: Rect) -> Rect {
+    let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+    Rect { x, y, width: right(a).max(right(b)) - x, height: bottom(a).max(bottom(b)) - y }
+}
+
+fn right(rect: Rect) -> u32 {
+    rect.x.saturating_add(rect.width)
+}
+
+fn bottom(rect: Rect) -> u32 {
+    rect.y.saturating_add(rect.height)
+}

@@ -1,0 +1,232 @@
+//! What each template is given.
+
+use super::{
+    CARDS_PER_LIST, Mode, Page, Site,
+    frames::{self, Frame, Picture},
+    sections::{Card, Section, needs_a_look},
+    timeline::{self, Lane},
+};
+use crate::{
+    evidence,
+    report::{
+        commands::{command, option},
+        paths::{as_url, is_picture},
+        words::{counted, duration},
+    },
+    results::{Group, Shot, Status},
+};
+use askama::{Result, Template};
+use std::{collections::BTreeSet, ops::Range};
+
+/// How many cards the index shows at first, in a section and in all.
+const PER_SECTION: usize = 6;
+const ON_INDEX: usize = 60;
+/// A sample loads two whole pictures.
+const MOST_SAMPLES: usize = 8;
+
+/// What every page knows.
+struct Shell<'a> {
+    site: &'a Site<'a>,
+    /// The way from this page to the report folder.
+    root: &'static str,
+}
+
+impl Shell<'_> {
+    fn is_review(&self) -> bool {
+        self.site.mode == Mode::Review
+    }
+
+    fn link(&self, page: Page) -> String {
+        format!("{}{}", self.root, page.path())
+    }
+
+    /// A report from elsewhere may name anything, but we link to its own pictures only.
+    fn picture(&self, path: &str) -> String {
+        if is_picture(path) { format!("{}{}", self.root, as_url(path)) } else { String::new() }
+    }
+
+    /// An absolute path is of the machine that ran, and the reader is often at another.
+    fn approve(&self) -> String {
+        let manifest = self.site.results.manifest.replace('\\', "/");
+        let is_absolute = manifest.starts_with('/') || manifest.contains(":/");
+        let start = match manifest.rsplit_once('/') {
+            Some((folder, _)) if is_absolute => folder.strip_suffix("suites").map_or(folder.len() + 1, str::len),
+            _ => 0,
+        };
+        command("approve", &manifest[start..])
+    }
+
+    fn argument(&self, group: &Group) -> String {
+        option("group", &group.id)
+    }
+
+    fn list_with(&self, card: usize) -> String {
+        self.link(Page::List(card / CARDS_PER_LIST + 1))
+    }
+}
+
+/// A section as one page shows it.
+struct Part<'a> {
+    section: &'a Section<'a>,
+    shown: &'a [Card<'a>],
+    /// Cards that wait in a `<template>` until a script asks for them.
+    held: &'a [Card<'a>],
+    sample: Option<Sample<'a>>,
+}
+
+/// A close-up of a cause that changed no shot all by itself.
+struct Sample<'a> {
+    card: &'a Card<'a>,
+    frame: Frame,
+    pictures: Vec<Picture<'a>>,
+}
+
+struct Count {
+    kind: &'static str,
+    count: usize,
+    anchor: String,
+}
+
+#[derive(Template)]
+#[template(path = "index.html")]
+struct Index<'a> {
+    shell: Shell<'a>,
+    headline: String,
+    machine_notice: Option<String>,
+    counts: Vec<Count>,
+    projects: BTreeSet<&'a str>,
+    viewports: BTreeSet<&'a str>,
+    parts: Vec<Part<'a>>,
+    /// The first section of shots that no one group explains.
+    first_apart: Option<&'a str>,
+    /// The shots with nothing to look at, by status.
+    quiet: Vec<(&'static str, Vec<&'a Shot>)>,
+    lanes: Vec<Lane<'a>>,
+    slowest: Vec<&'a Shot>,
+}
+
+pub fn index(site: &Site) -> Result<String> {
+    let results = site.results;
+    let quiet = Status::ALL.into_iter().map(|status| {
+        let shots = results.shots.iter().filter(|s| s.status == status && !needs_a_look(s));
+        (status.name(), shots.collect::<Vec<_>>())
+    });
+    let by_id = |id: &String| results.shots.iter().find(|shot| shot.id == *id);
+    let page = Index {
+        shell: Shell { site, root: "" },
+        headline: headline(site),
+        machine_notice: evidence::machine_notice(&results.shots),
+        counts: counts(site),
+        projects: results.shots.iter().map(|shot| &*shot.project).collect(),
+        viewports: results.shots.iter().map(|shot| &*shot.viewport).collect(),
+        parts: index_parts(site),
+        first_apart: site.cards.iter().find(|card| card.is_apart()).map(|card| &*site.sections[card.section].anchor),
+        quiet: quiet.filter(|(_, shots)| !shots.is_empty()).collect(),
+        lanes: timeline::lanes(results),
+        slowest: results.pool.slowest.iter().take(10).filter_map(by_id).collect(),
+    };
+    page.render()
+}
+
+fn headline(site: &Site) -> String {
+    let results = site.results;
+    let (changed, new) = (results.count(Status::Changed), results.count(Status::New));
+    let (errors, unstable) = (results.count(Status::Error), results.count(Status::Unstable));
+    let causes = match results.groups.len() {
+        0 => String::new(),
+        groups => format!(", {}", counted(groups, "known cause")),
+    };
+    if changed + new > 0 {
+        format!("{} to review{causes}", counted(changed + new, "shot"))
+    } else if !results.complete {
+        "The run did not finish".into()
+    } else if errors > 0 {
+        format!("{} failed", counted(errors, "shot"))
+    } else if unstable > 0 {
+        format!("{} would not hold still", counted(unstable, "shot"))
+    } else if results.count(Status::Created) > 0 {
+        format!("{} recorded", counted(results.count(Status::Created), "baseline"))
+    } else {
+        "Nothing changed".into()
+    }
+}
+
+fn counts(site: &Site) -> Vec<Count> {
+    let flaky = site.cards.iter().filter(|card| card.kind() == "flaky").count();
+    let statuses = Status::ALL.map(|status| (status.name(), site.results.count(status)));
+    (statuses.into_iter().chain([("flaky", flaky)]))
+        .filter(|(_, count)| *count > 0)
+        .map(|(kind, count)| {
+            let section = site.sections.iter().find(|section| section.kind == kind);
+            Count { kind, count, anchor: section.map_or(kind, |section| &section.anchor).into() }
+        })
+        .collect()
+}
+
+fn index_parts<'a>(site: &'a Site) -> Vec<Part<'a>> {
+    let (mut room, mut samples) = (ON_INDEX, 0);
+    let part = |section: &'a Section| {
+        let cards = &site.cards[section.cards.clone()];
+        // There may be any number of groups, but only a few other sections.
+        let limit = if section.group.is_some() { room.min(PER_SECTION) } else { PER_SECTION };
+        let (shown, held) = cards.split_at(cards.len().min(limit));
+        room = room.saturating_sub(shown.len());
+        let wants_sample = section.group.filter(|_| cards.is_empty() && samples < MOST_SAMPLES);
+        samples += usize::from(wants_sample.is_some());
+        Part { section, shown, held, sample: wants_sample.and_then(|group| sample(site, group)) }
+    };
+    site.sections.iter().map(part).collect()
+}
+
+fn sample<'a>(site: &'a Site, group: &Group) -> Option<Sample<'a>> {
+    let members = site.cards.iter().filter_map(|card| {
+        let cause = card.shot.evidence.causes.iter().find(|cause| cause.group == group.id)?;
+        Some((card, *cause.regions.first()?))
+    });
+    // Where content moved, the same place in the two pictures is not the same element.
+    let (card, region) = members.min_by_key(|(card, _)| {
+        let evidence = &card.shot.evidence;
+        (evidence.shifts.len(), evidence.actual_size.map(|size| size.height))
+    })?;
+    let mut pictures = frames::pictures(card.shot);
+    pictures.retain(|picture| picture.role != "diff");
+    let mut frame = Frame::around(String::new(), region, &card.shot.evidence);
+    frame.view.height = frame.view.height.min(frame.view.width);
+    Some(Sample { card, frame, pictures })
+}
+
+#[derive(Template)]
+#[template(path = "list.html")]
+struct List<'a> {
+    shell: Shell<'a>,
+    number: usize,
+    parts: Vec<Part<'a>>,
+}
+
+pub fn list(site: &Site, index: usize) -> Result<String> {
+    let Range { start, end } = index * CARDS_PER_LIST..(index + 1) * CARDS_PER_LIST;
+    let cards = &site.cards[start..end.min(site.cards.len())];
+    let parts = cards.chunk_by(|one, next| one.section == next.section).map(|shown| Part {
+        section: &site.sections[shown[0].section],
+        shown,
+        held: &[],
+        sample: None,
+    });
+    List { shell: Shell { site, root: "../" }, number: index + 1, parts: parts.collect() }.render()
+}
+
+#[derive(Template)]
+#[template(path = "shot.html")]
+struct ShotPage<'a> {
+    shell: Shell<'a>,
+    card: &'a Card<'a>,
+    shot: &'a Shot,
+    frames: Vec<Frame>,
+    pictures: Vec<Picture<'a>>,
+}
+
+pub fn shot(site: &Site, card: &Card) -> Result<String> {
+    let (shell, shot) = (Shell { site, root: "../" }, card.shot);
+    ShotPage { shell, card, shot, frames: frames::frames(shot), pictures: frames::pictures(shot) }
+        .render()
+}

@@ -1,0 +1,153 @@
+//! The order of a review: each shot that needs a look, once, under the heading that explains it.
+
+use crate::{
+    report::{commands, words::counted},
+    results::{Group, Results, Shot, Status},
+};
+use std::{collections::{BTreeMap, HashMap}, ops::Range};
+
+pub struct Section<'a> {
+    pub anchor: String,
+    pub title: &'a str,
+    pub advice: &'static str,
+    /// A status, or "flaky".
+    pub kind: &'static str,
+    pub group: Option<&'a Group>,
+    /// Indexes into the site's cards. A group has those that it alone explains, maybe none.
+    pub cards: Range<usize>,
+}
+
+impl Section<'_> {
+    /// How many of a group's shots are shown apart, because more changed in them.
+    pub fn apart(&self) -> usize {
+        self.group.map_or(0, |group| group.shots.len().saturating_sub(self.cards.len()))
+    }
+
+    pub fn size(&self) -> String {
+        counted(self.cards.len() + self.apart(), "shot")
+    }
+}
+
+pub struct Card<'a> {
+    pub shot: &'a Shot,
+    /// Counted from 1.
+    pub number: usize,
+    pub section: usize,
+}
+
+impl Card<'_> {
+    pub fn kind(&self) -> &'static str {
+        let is_quiet = matches!(self.shot.status, Status::Passed | Status::Created);
+        if is_quiet { "flaky" } else { self.shot.status.name() }
+    }
+
+    pub fn argument(&self) -> String {
+        commands::option("only", &self.shot.id)
+    }
+
+    /// Whether more changed than one group's heading says.
+    pub fn is_apart(&self) -> bool {
+        self.shot.status == Status::Changed && sole_group(self.shot).is_none()
+    }
+
+    pub fn faults(&self) -> usize {
+        self.shot.log.failed_requests.len() + self.shot.log.page_errors.len()
+    }
+
+    /// What to paste into the manifest to cover the elements that will not hold still.
+    pub fn mask_line(&self) -> String {
+        let selectors = self.shot.evidence.unsteady_elements.iter();
+        let quoted = selectors.map(|selector| format!("'{}'", selector.replace('\'', "''")));
+        // A `${` in the manifest would start a variable.
+        format!("mask: [{}]", quoted.collect::<Vec<_>>().join(", ")).replace("${", "$${")
+    }
+}
+
+/// The shots that get a page of their own.
+pub fn needs_a_look(shot: &Shot) -> bool {
+    match shot.status {
+        Status::Changed | Status::New | Status::Unstable | Status::Error => true,
+        Status::Passed | Status::Created => shot.flaky,
+        Status::Skipped | Status::NotRun => false,
+    }
+}
+
+fn sole_group(shot: &Shot) -> Option<&str> {
+    let first = &shot.evidence.causes.first()?.group;
+    shot.evidence.is_explained_by(|group| group == first).then_some(first)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Heading {
+    Errors,
+    Group(usize),
+    Several,
+    Unexplained,
+    New,
+    Unstable,
+    Flaky,
+}
+
+pub fn arrange(results: &Results) -> (Vec<Section<'_>>, Vec<Card<'_>>) {
+    let places: HashMap<&str, usize> =
+        results.groups.iter().enumerate().map(|(place, group)| (&*group.id, place)).collect();
+    let mut headings: BTreeMap<Heading, Vec<&Shot>> =
+        (0..results.groups.len()).map(|place| (Heading::Group(place), Vec::new())).collect();
+    for shot in results.shots.iter().filter(|shot| needs_a_look(shot)) {
+        let heading = match (shot.status, sole_group(shot).and_then(|id| places.get(id))) {
+            (Status::Error, _) => Heading::Errors,
+            (Status::Changed, Some(&place)) => Heading::Group(place),
+            (Status::Changed, _) if shot.evidence.is_explained_by(|_| true) => Heading::Several,
+            (Status::Changed, _) => Heading::Unexplained,
+            (Status::New, _) => Heading::New,
+            (Status::Unstable, _) => Heading::Unstable,
+            _ => Heading::Flaky,
+        };
+        headings.entry(heading).or_default().push(shot);
+    }
+
+    let (mut sections, mut cards) = (Vec::new(), Vec::new());
+    for (heading, shots) in headings {
+        let start = cards.len();
+        let numbered = shots.into_iter().zip(start + 1..);
+        cards.extend(numbered.map(|(shot, number)| Card { shot, number, section: sections.len() }));
+        sections.push(section(results, heading, start..cards.len()));
+    }
+    (sections, cards)
+}
+
+fn section(results: &Results, heading: Heading, cards: Range<usize>) -> Section<'_> {
+    let (anchor, kind, title, advice) = match heading {
+        Heading::Group(place) => {
+            let group = &results.groups[place];
+            let (anchor, title) = (format!("group-{}", place + 1), &group.summary);
+            return Section { anchor, title, advice: "", kind: "changed", group: Some(group), cards };
+        }
+        Heading::Errors => {
+            ("errors", "error", "Errors", "There is no trustworthy picture, so none can be approved.")
+        }
+        Heading::Several => (
+            "several",
+            "changed",
+            "More than one cause",
+            "Each is approved as soon as all of its causes are.",
+        ),
+        Heading::Unexplained => (
+            "unexplained",
+            "changed",
+            "Changes with no known cause",
+            "No group approves these. Look at each one.",
+        ),
+        Heading::New => ("new", "new", "New", "These have no baseline yet."),
+        Heading::Unstable => (
+            "unstable",
+            "unstable",
+            "Unstable",
+            "Two loads gave different pictures, so neither can be approved.",
+        ),
+        Heading::Flaky => {
+            ("flaky", "flaky", "Flaky", "These came out right, but not on every try.")
+        }
+    };
+    Section { anchor: anchor.into(), title, advice, kind, group: None, cards }
+}

@@ -1,0 +1,65 @@
+//! Relative paths with forward slashes, as reports record them.
+
+use crate::results::Shot;
+use anyhow::{Context, Result};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use std::{fs, io::ErrorKind, path::Path};
+
+pub const RESULTS: &str = "results.json";
+pub const PICTURES: &str = "pictures";
+/// What was decided in `review` and by `approve --group`.
+pub const DECISIONS: &str = ".stillframe-decisions";
+
+/// Whether `relative` names a PNG file below its folder, on every operating system.
+pub fn is_png_below(relative: &str) -> bool {
+    let is_name = |part: &str| {
+        !part.trim_matches(['.', ' ']).is_empty()
+            && !part.contains(['\\', ':'])
+            && !part.contains(char::is_control)
+    };
+    relative.ends_with(".png") && relative.split('/').all(is_name)
+}
+
+pub fn is_picture(relative: &str) -> bool {
+    is_png_below(relative) && relative.split_once('/').is_some_and(|(top, _)| top == PICTURES)
+}
+
+/// `relative` as a relative URL. Some servers read a bare `+` as a space.
+pub fn as_url(relative: &str) -> String {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'@');
+    utf8_percent_encode(relative, ESCAPED).to_string()
+}
+
+/// Everything but folders below `folder`, which may be missing. Links are not followed.
+pub fn files_below(folder: &Path) -> Result<Vec<String>> {
+    let mut files = Vec::new();
+    let mut prefixes = vec![String::new()];
+    while let Some(prefix) = prefixes.pop() {
+        let inner = folder.join(&prefix);
+        let cannot_list = || format!("cannot list {}", inner.display());
+        let entries = match fs::read_dir(&inner) {
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            entries => entries.with_context(cannot_list)?,
+        };
+        for entry in entries {
+            let entry = entry.with_context(cannot_list)?;
+            let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+            if entry.file_type().with_context(cannot_list)?.is_dir() {
+                prefixes.push(name + "/");
+            } else {
+                files.push(name);
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Every picture that the report keeps for `shot`.
+pub fn pictures_of(shot: &Shot) -> impl Iterator<Item = &String> {
+    let of = &shot.evidence;
+    [&of.baseline, &of.actual, &of.diff, &of.baseline_thumbnail, &of.actual_thumbnail]
+        .into_iter()
+        .flatten()
+}

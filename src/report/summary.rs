@@ -1,0 +1,104 @@
+//! What the terminal shows at the end of a run.
+
+use super::{
+    commands::{command, option},
+    words::{counted, duration, listed, plain},
+};
+use crate::{
+    evidence,
+    layout::Layout,
+    results::{Results, Shot, Status},
+};
+use indexmap::IndexMap;
+use std::path::Path;
+
+const SHOWN: usize = 5;
+
+/// The whole summary, with no last newline.
+pub fn summary(results: &Results, report_dir: &Path) -> String {
+    let stopped = results.stopped.iter().map(|why| format!("Incomplete: {why}"));
+    let machine = evidence::machine_notice(&results.shots);
+    let notices = results.notices.iter().chain(&machine).map(|notice| format!("Note: {notice}"));
+    let mut parts: Vec<String> = (stopped.chain(notices))
+        .map(|text| text.lines().map(plain).collect::<Vec<_>>().join("\n  "))
+        .collect();
+    parts.push(counts(results));
+
+    let with = |status| results.shots.iter().filter(move |shot| shot.status == status);
+    let groups = results.groups.iter().map(|group| {
+        format!("{}  {} ({})", group.id, group.summary, counted(group.shots.len(), "shot"))
+    });
+    let unexplained = with(Status::Changed).filter(|shot| !shot.evidence.is_explained_by(|_| true));
+    let unstable =
+        with(Status::Unstable).map(|shot| match shot.evidence.unsteady_elements.as_slice() {
+            [] => shot.id.clone(),
+            elements => format!("{}: {}", shot.id, elements.join(", ")),
+        });
+    let lists = [
+        ("Changes by cause:", listed(groups, SHOWN)),
+        ("Changes with no known cause:", listed(unexplained.map(|shot| &shot.id), SHOWN)),
+        ("Unstable:", listed(unstable, SHOWN)),
+        ("Errors:", listed(folded(with(Status::Error)), SHOWN)),
+        ("Orphaned baselines, which `stillframe prune` deletes:", listed(&results.orphans, SHOWN)),
+    ];
+    let filled = lists.iter().filter(|(_, list)| !list.is_empty());
+    parts.extend(filled.map(|(heading, list)| format!("{heading}{list}")));
+
+    let index = plain(&report_dir.join("index.html").to_string_lossy());
+    parts.push(format!("Report: {index}\nNext:   {}", plain(&next_step(results, report_dir))));
+    parts.join("\n\n")
+}
+
+fn counts(results: &Results) -> String {
+    let mut counts: Vec<String> = (Status::ALL.iter())
+        .map(|&status| (results.count(status), status.name().replace('_', " ")))
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, name)| format!("{count} {name}"))
+        .collect();
+    match results.shots.iter().filter(|shot| shot.flaky).count() {
+        0 => {}
+        flaky => counts.push(format!("{flaky} of them flaky")),
+    }
+    let total = counted(results.shots.len(), "shot");
+    let total = format!("{total} in {}", duration(results.duration_ms));
+    if counts.is_empty() { total } else { format!("{total}: {}", counts.join(", ")) }
+}
+
+/// One line for all errors whose messages differ only in the shot's own address, commonest first.
+fn folded<'a>(errors: impl Iterator<Item = &'a Shot>) -> Vec<String> {
+    let mut alike: IndexMap<String, (&Shot, &str, usize)> = IndexMap::new();
+    for shot in errors {
+        let message = shot.message.as_deref().and_then(|text| text.lines().next()).unwrap_or("");
+        let key = message.replace(&shot.url, "").replace(&shot.id, "");
+        alike.entry(key).or_insert((shot, message, 0)).2 += 1;
+    }
+    alike.sort_by(|_, one, _, other| other.2.cmp(&one.2));
+    (alike.into_values())
+        .map(|(shot, message, count)| match count - 1 {
+            0 => format!("{}: {message}", shot.id),
+            others => format!("{} and {others} more: {message}", shot.id),
+        })
+        .collect()
+}
+
+fn next_step(results: &Results, report_dir: &Path) -> String {
+    let resolved = |path: &Path| dunce::canonicalize(path).ok();
+    let is_default = Layout::locate(Some(Path::new(&results.manifest)))
+        .is_ok_and(|layout| resolved(&layout.reports) == resolved(report_dir));
+    let suggest = |verb, folder_option| match command(verb, &results.manifest) {
+        line if is_default => line,
+        line => format!("{line} {}", option(folder_option, &report_dir.to_string_lossy())),
+    };
+    let any = |status| results.count(status) > 0;
+    if any(Status::Changed) || any(Status::New) {
+        suggest("review", "from")
+    } else if !results.complete {
+        suggest("run", "reports")
+    } else if any(Status::Error) || any(Status::Unstable) {
+        suggest("run", "reports") + " --last-failed"
+    } else if any(Status::Created) {
+        suggest("run", "reports")
+    } else {
+        "nothing to review".into()
+    }
+}

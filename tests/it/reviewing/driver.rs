@@ -1,0 +1,103 @@
+//! A real browser in which tests use the report as a person would.
+
+use crate::support::LOOPBACK_ONLY;
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+use thirtyfour::{By, ChromiumLikeCapabilities, DesiredCapabilities, WebDriver};
+use tokio::runtime::Runtime;
+
+/// A child that a test started, and that ends with the test.
+pub struct Process(Child);
+
+impl Process {
+    /// Starts `command`, and returns the rest of the first line of output that has `words`.
+    pub fn start(command: &mut Command, words: &str) -> (Self, String) {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let process = Self(child);
+        let rest = lines.find_map(|line| Some(line.split_once(words)?.1.to_owned()));
+        std::thread::spawn(move || lines.count());
+        (process, rest.unwrap_or_else(|| panic!("{command:?} never said {words:?}")))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+pub struct Driver {
+    session: WebDriver,
+    runtime: Runtime,
+    _chromedriver: Process,
+}
+
+impl Driver {
+    pub fn start() -> Self {
+        let (chromedriver, port) =
+            Process::start(Command::new("chromedriver").arg("--port=0"), "successfully on port ");
+        let url = format!("http://127.0.0.1:{}", port.trim_end_matches('.'));
+        let mut wanted = DesiredCapabilities::chrome();
+        let browser = which::which("chromium-headless-shell").unwrap();
+        wanted.set_binary(browser.to_str().unwrap()).unwrap();
+        for argument in [LOOPBACK_ONLY, "--window-size=1300,900", "--disable-dev-shm-usage"] {
+            wanted.add_arg(argument).unwrap();
+        }
+        #[cfg(unix)]
+        if rustix::process::geteuid().is_root() {
+            wanted.add_arg("--no-sandbox").unwrap();
+        }
+        let runtime = Runtime::new().unwrap();
+        let client = stillframe::http::client_for(&url.parse().unwrap()).build().unwrap();
+        let connect = async { WebDriver::builder(&url, wanted).client(client).connect().await };
+        Self { session: runtime.block_on(connect).unwrap(), runtime, _chromedriver: chromedriver }
+    }
+
+    pub fn open(&self, url: &str) {
+        self.runtime.block_on(self.session.goto(url)).unwrap();
+    }
+
+    #[track_caller]
+    pub fn click(&self, selector: &str) {
+        let click = async { self.session.find(By::Css(selector)).await?.click().await };
+        self.runtime.block_on(click).unwrap();
+    }
+
+    /// Types wherever the focus is.
+    pub fn press(&self, keys: &str) {
+        self.runtime.block_on(self.session.action_chain().send_keys(keys).perform()).unwrap();
+    }
+
+    /// The value of a JavaScript expression. WebDriver's scripts run where the page's may not.
+    pub fn value(&self, expression: &str) -> serde_json::Value {
+        let script = self.session.execute(format!("return {expression}"), Vec::new());
+        self.runtime.block_on(script).unwrap().json().clone()
+    }
+
+    /// The texts of the visible elements that match.
+    pub fn texts(&self, selector: &str) -> Vec<String> {
+        let found = format!("[...document.querySelectorAll({selector:?})]");
+        let texts = format!("{found}.filter(e => e.checkVisibility()).map(e => e.textContent.trim())");
+        serde_json::from_value(self.value(&texts)).unwrap()
+    }
+
+    /// Waits until the visible elements that match have these texts.
+    #[track_caller]
+    pub fn sees(&self, selector: &str, texts: &[&str]) {
+        let deadline = Instant::now() + Duration::from_secs(20);
+        while self.texts(selector) != texts && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        assert_eq!(self.texts(selector), texts, "{selector}");
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        let _ = self.runtime.block_on(self.session.clone().quit());
+    }
+}

@@ -46,7 +46,11 @@ pub fn approve(layout: &Layout, report: &Report, selection: &Selection) -> Resul
         if !results.groups.iter().any(|group| group.id == *id) {
             let known = results.groups.iter().map(|g| format!("{}  {}", g.id, g.summary));
             let count = counted(results.groups.len(), "group");
-            refuse!("no group is named {}. The report has {count}{}", plain(id), listed(known, SHOWN));
+            refuse!(
+                "no group is named {}. The report has {count}{}",
+                plain(id),
+                listed(known, SHOWN)
+            );
         }
         members.extend(decisions.decide_group(results, id, Decision::Approved));
     }
@@ -83,9 +87,15 @@ pub fn approve(layout: &Layout, report: &Report, selection: &Selection) -> Resul
 }
 
 /// Approves all that a run found changed or new, and returns the text to print.
-pub fn update(layout: &Layout, report_dir: &Path, results: &Results, force: bool) -> Result<String> {
+pub fn update(
+    layout: &Layout,
+    report_dir: &Path,
+    results: &Results,
+    force: bool,
+) -> Result<String> {
     let foreign = approvable(results).find_map(|shot| {
-        let (old, new) = (shot.evidence.baseline_machine.as_ref()?, shot.evidence.machine.as_ref()?);
+        let (old, new) =
+            (shot.evidence.baseline_machine.as_ref()?, shot.evidence.machine.as_ref()?);
         (old.os != new.os || old.architecture != new.architecture).then_some((old, new))
     });
     if let (Some((old, new)), false) = (foreign, force) {

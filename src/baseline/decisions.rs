@@ -45,8 +45,9 @@ impl Decisions {
         let unreadable = || format!("cannot read {}. Delete it to start afresh", path.display());
         let mut decisions: Self = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Self::default(),
-            read => serde_json::from_slice(&read.with_context(unreadable)?)
-                .with_context(unreadable)?,
+            read => {
+                serde_json::from_slice(&read.with_context(unreadable)?).with_context(unreadable)?
+            }
         };
         decisions.path = path;
         decisions.forget_reverted(baselines);

@@ -110,7 +110,8 @@ impl Baselines<'_> {
             Side::After => (&evidence.actual, &evidence.actual_digest),
         };
         let name = name.as_deref().context("the report has no picture of it")?;
-        let damaged = || format!("{name} is not the picture that the run took. Fetch the report again");
+        let damaged =
+            || format!("{name} is not the picture that the run took. Fetch the report again");
         let picture = Baseline::from_bytes(self.report.picture(name)?).with_context(damaged)?;
         ensure!(Some(picture.digest().with_context(damaged)?) == *digest, damaged());
         Ok(Some(picture))

@@ -44,7 +44,9 @@ impl WhichReport {
 
 pub fn execute(args: Args) -> anyhow::Result<Exit> {
     if !args.all && args.only.is_empty() && args.group.is_empty() {
-        refuse!("say what to approve: --only GLOB, --group ID or --all. `stillframe review` shows the changes");
+        refuse!(
+            "say what to approve: --only GLOB, --group ID or --all. `stillframe review` shows the changes"
+        );
     }
     let (layout, report) = args.report.open()?;
     let selection = Selection { all: args.all, only: args.only, groups: args.group };

@@ -25,8 +25,7 @@ use std::{
 const LOCK: &str = ".stillframe-lock";
 const CSV: &str = "results.csv";
 const JUNIT: &str = "junit.xml";
-const PICTURE_KINDS: [&str; 5] =
-    ["baseline", "actual", "diff", "baseline-thumbnail", "actual-thumbnail"];
+const PICTURE_KINDS: [&str; 5] = ["baseline", "actual", "diff", "baseline-thumb", "actual-thumb"];
 
 pub struct Folder {
     path: PathBuf,
@@ -91,7 +90,8 @@ fn earlier_report(folder: &Path, was_used: bool) -> Result<Vec<String>> {
         if folder.join(inner).is_file() {
             return in_the_way(&folder.join(inner));
         }
-        names.extend(files_below(&folder.join(inner))?.iter().map(|name| format!("{inner}/{name}")));
+        names
+            .extend(files_below(&folder.join(inner))?.iter().map(|name| format!("{inner}/{name}")));
     }
     let mut ours: Vec<String> = Vec::new();
     for name in names {

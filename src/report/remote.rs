@@ -86,7 +86,9 @@ impl Remote {
         }
         let is_inner_page = path.ends_with(".html") && !path.ends_with("/index.html");
         let reports = format!("reports/{}/", as_url(suite));
-        for place in [if is_inner_page { "../" } else { "" }, &reports, &format!("artifact/{reports}")] {
+        for place in
+            [if is_inner_page { "../" } else { "" }, &reports, &format!("artifact/{reports}")]
+        {
             let mut url = folder.join(&format!("{place}{RESULTS}"))?;
             url.set_query(self.url.query());
             let mut bytes = Vec::new();
@@ -146,7 +148,9 @@ impl Remote {
             }
             let response = request.send().await.map_err(reqwest::Error::without_url)?;
             match response.headers().get(LOCATION) {
-                Some(next) if response.status().is_redirection() => url = url.join(next.to_str()?)?,
+                Some(next) if response.status().is_redirection() => {
+                    url = url.join(next.to_str()?)?
+                }
                 _ => return Ok(response),
             }
         }

@@ -97,7 +97,8 @@ async fn guard(State(gate): State<Gate>, request: Request, next: Next) -> Respon
     let mut response = if gate.admits(&request) {
         next.run(request).await
     } else {
-        let advice = "Open the whole address that `stillframe review` printed when it last started.";
+        let advice =
+            "Open the whole address that `stillframe review` printed when it last started.";
         (StatusCode::FORBIDDEN, advice).into_response()
     };
     let headers = HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value)));

@@ -53,7 +53,8 @@
     announceCards();
   };
 
-  for (const input of [search, project, viewport]) input.addEventListener("input", filter);
+  search.addEventListener("input", filter);
+  for (const menu of [project, viewport]) menu.addEventListener("change", filter);
   search.addEventListener("keydown", ({ key }) => {
     if (key === "Enter") all(document, ".card:not([hidden]) > a")[0]?.focus();
   });

@@ -50,7 +50,9 @@ impl Shell<'_> {
         let manifest = self.site.results.manifest.replace('\\', "/");
         let is_absolute = manifest.starts_with('/') || manifest.contains(":/");
         let start = match manifest.rsplit_once('/') {
-            Some((folder, _)) if is_absolute => folder.strip_suffix("suites").map_or(folder.len() + 1, str::len),
+            Some((folder, _)) if is_absolute => {
+                folder.strip_suffix("suites").map_or(folder.len() + 1, str::len)
+            }
             _ => 0,
         };
         command("approve", &manifest[start..])
@@ -120,7 +122,11 @@ pub fn index(site: &Site) -> Result<String> {
         projects: results.shots.iter().map(|shot| &*shot.project).collect(),
         viewports: results.shots.iter().map(|shot| &*shot.viewport).collect(),
         parts: index_parts(site),
-        first_apart: site.cards.iter().find(|card| card.is_apart()).map(|card| &*site.sections[card.section].anchor),
+        first_apart: site
+            .cards
+            .iter()
+            .find(|card| card.is_apart())
+            .map(|card| &*site.sections[card.section].anchor),
         quiet: quiet.filter(|(_, shots)| !shots.is_empty()).collect(),
         lanes: timeline::lanes(results),
         slowest: results.pool.slowest.iter().take(10).filter_map(by_id).collect(),

@@ -4,7 +4,10 @@ use crate::{
     report::{commands, words::counted},
     results::{Group, Results, Shot, Status},
 };
-use std::{collections::{BTreeMap, HashMap}, ops::Range};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
 pub struct Section<'a> {
     pub anchor: String,
@@ -121,11 +124,21 @@ fn section(results: &Results, heading: Heading, cards: Range<usize>) -> Section<
         Heading::Group(place) => {
             let group = &results.groups[place];
             let (anchor, title) = (format!("group-{}", place + 1), &group.summary);
-            return Section { anchor, title, advice: "", kind: "changed", group: Some(group), cards };
+            return Section {
+                anchor,
+                title,
+                advice: "",
+                kind: "changed",
+                group: Some(group),
+                cards,
+            };
         }
-        Heading::Errors => {
-            ("errors", "error", "Errors", "There is no trustworthy picture, so none can be approved.")
-        }
+        Heading::Errors => (
+            "errors",
+            "error",
+            "Errors",
+            "There is no trustworthy picture, so none can be approved.",
+        ),
         Heading::Several => (
             "several",
             "changed",

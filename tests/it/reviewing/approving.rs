@@ -69,7 +69,11 @@ fn one_bad_shot_stops_every_write() {
         ("baselines/s/site/odd@desktop.png", picture(77), "has changed since this report"),
         ("baselines/s/site/日本+語@desktop.png", picture(77), "has changed since this report"),
         ("reports/s/pictures/site/odd@desktop.actual.png", picture(77), "not the picture"),
-        ("reports/s/pictures/site/odd@desktop.actual.png", picture(NEW)[..50].into(), "not the picture"),
+        (
+            "reports/s/pictures/site/odd@desktop.actual.png",
+            picture(NEW)[..50].into(),
+            "not the picture",
+        ),
     ];
     for (file, bytes, words) in faults {
         let project = project_with(&mixed());
@@ -83,7 +87,9 @@ fn one_bad_shot_stops_every_write() {
 fn a_path_that_leaves_the_baseline_folder_is_refused() {
     let project = project_with(&mixed());
     let absolute = project.path("out.png").to_string_lossy().into_owned();
-    for file in ["../../out.png", "site/../../../out.png", "..\\..\\out.png", &absolute, "site/x.sh"] {
+    for file in
+        ["../../out.png", "site/../../../out.png", "..\\..\\out.png", &absolute, "site/x.sh"]
+    {
         let mut results = mixed();
         results.shots[4].file = file.into();
         write_report(&project, "reports/s", &results);

@@ -52,7 +52,8 @@ fn jenkins(files: &Files) -> Site {
 
 fn approve_all(project: &Project, from: &str, token: &str) -> Outcome {
     let mut command = project.command(&["approve", "--all", "--from", from]);
-    let outcome = project.finish(command.env("JENKINS_USER_ID", "ci").env("JENKINS_API_TOKEN", token));
+    let outcome =
+        project.finish(command.env("JENKINS_USER_ID", "ci").env("JENKINS_API_TOKEN", token));
     assert!(!outcome.text.contains(TOKEN), "{}", outcome.text);
     outcome
 }

@@ -81,7 +81,8 @@ impl Driver {
     /// The texts of the visible elements that match.
     pub fn texts(&self, selector: &str) -> Vec<String> {
         let found = format!("[...document.querySelectorAll({selector:?})]");
-        let texts = format!("{found}.filter(e => e.checkVisibility()).map(e => e.textContent.trim())");
+        let texts =
+            format!("{found}.filter(e => e.checkVisibility()).map(e => e.textContent.trim())");
         serde_json::from_value(self.value(&texts)).unwrap()
     }
 

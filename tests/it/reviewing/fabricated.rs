@@ -54,6 +54,7 @@ pub fn changed(page: &str, groups: &[&str]) -> Shot {
         group: (*group).into(),
         summary: format!("div.{group}: color red to blue"),
         regions: vec![REGION],
+        ..Cause::default()
     };
     shot.evidence.causes = groups.iter().map(cause).collect();
     shot
@@ -101,7 +102,9 @@ pub fn project_with(results: &Results) -> Project {
 pub fn write_report(project: &Project, dir: &str, results: &Results) {
     let folder = Folder::claim(&project.path(dir)).unwrap();
     for Shot { evidence, .. } in &results.shots {
-        for (path, shade) in [(&evidence.baseline, OLD), (&evidence.actual, NEW), (&evidence.diff, 99)] {
+        for (path, shade) in
+            [(&evidence.baseline, OLD), (&evidence.actual, NEW), (&evidence.diff, 99)]
+        {
             if let Some(path) = path {
                 project.write(&format!("{dir}/{path}"), picture(shade));
             }

@@ -35,7 +35,8 @@ fn junit_is_valid_whatever_a_page_says_and_attaches_only_our_pictures() {
     let first = tagged("testcase").next().unwrap();
     assert_eq!(first.attribute("name"), Some("<a>&\"]]>\u{fffd}"));
     assert_eq!(first.attribute("classname"), Some("s.v1_2"));
-    let attachments: Vec<_> = tagged("system-out").next().unwrap().text().unwrap().lines().collect();
+    let attachments: Vec<_> =
+        tagged("system-out").next().unwrap().text().unwrap().lines().collect();
     assert_eq!(attachments.len(), 3);
     for line in attachments {
         let path = Path::new(line.trim_start_matches("[[ATTACHMENT|").trim_end_matches("]]"));

@@ -123,7 +123,10 @@ fn a_shots_page_shows_its_findings_as_text_before_its_pictures() {
     driver.sees(".injected", &[]);
     driver.click(".card a");
     driver.sees("h1, .injected", &[MARKUP]);
-    driver.sees("dt, figcaption", &["Failed requests", "Page errors", "What changed", "Baseline", "Actual"]);
+    driver.sees(
+        "dt, figcaption",
+        &["Failed requests", "Page errors", "What changed", "Baseline", "Actual"],
+    );
     driver.click("#next");
     driver.sees("#mask", &["mask: ['#ad', '[title=''it'']']"]);
     driver.sees(".tick:has([data-key=x])", &[]);

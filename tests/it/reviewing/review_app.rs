@@ -35,11 +35,17 @@ fn approve_reject_and_undo_change_the_baselines_and_survive_a_restart() {
     let (_app, url) = start(&project);
     driver.open(&url);
     driver.click("[data-id=bb] [value=approved]");
-    progress("4 approved · 1 rejected · all done. Commit the baselines to share them", "a b both 日本+語");
+    progress(
+        "4 approved · 1 rejected · all done. Commit the baselines to share them",
+        "a b both 日本+語",
+    );
     driver.click("[data-id=aa] [value=undecided]");
     driver.click("#new [value=undecided]");
     progress("1 approved · 1 rejected · 3 to go", "b");
-    assert_eq!(std::fs::read(project.path("baselines/s/site/a@desktop.png")).unwrap(), picture(OLD));
+    assert_eq!(
+        std::fs::read(project.path("baselines/s/site/a@desktop.png")).unwrap(),
+        picture(OLD)
+    );
     assert!(!project.path("baselines/s/site/日本+語@desktop.png").exists());
 
     driver.click("#group-1 .card a");
@@ -50,8 +56,11 @@ fn approve_reject_and_undo_change_the_baselines_and_survive_a_restart() {
     project.write("baselines/s/site/both@desktop.png", picture(77));
     driver.click("#next");
     driver.click("[value=approved]");
-    driver.sees("#progress.fault", &["no baseline was changed, because of 1 shot:\n  site/both@desktop: \
-        its baseline has changed since this report was made. Review a newer run"]);
+    driver.sees(
+        "#progress.fault",
+        &["no baseline was changed, because of 1 shot:\n  site/both@desktop: \
+        its baseline has changed since this report was made. Review a newer run"],
+    );
 
     project.write("baselines/s/site/both@desktop.png", picture(OLD));
     project.call(&["approve", "--all"]).exits(0).says("site/odd@desktop: it was rejected");

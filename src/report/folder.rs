@@ -20,6 +20,7 @@ use std::{
     fs::{self, File, TryLockError},
     io::Read,
     path::{Path, PathBuf},
+    thread,
 };
 
 const LOCK: &str = ".stillframe-lock";
@@ -67,19 +68,27 @@ impl Folder {
     /// The record goes first and the index last, so what a killed run leaves is still true.
     pub fn write(&self, results: &Results) -> Result<()> {
         let write = |name: &str, bytes: &[u8]| write_atomically(&self.path.join(name), bytes);
-        write(RESULTS, &serde_json::to_vec_pretty(results)?)?;
-        write(JUNIT, &junit::render(results, &self.path)?)?;
-        write(CSV, &table::render(results)?)?;
-
         let site = Site::new(results, Mode::Static);
-        let pages = self.path.join(html::PAGES);
-        fs::create_dir_all(&pages).with_context(|| cannot_write(&pages))?;
+        thread::scope(|scope| {
+            let pages = scope.spawn(|| self.write_pages(&site));
+            write(RESULTS, &serde_json::to_vec_pretty(results)?)?;
+            write(JUNIT, &junit::render(results, &self.path)?)?;
+            write(CSV, &table::render(results)?)?;
+            let index = site.render(html::Page::Index)?;
+            pages.join().expect("no page panics")?;
+            write(html::INDEX, index.as_bytes())
+        })
+    }
+
+    /// Nothing links to these yet, and there may be thousands, so they are not synced one by one.
+    fn write_pages(&self, site: &Site) -> Result<()> {
+        let folder = self.path.join(html::PAGES);
+        fs::create_dir_all(&folder).with_context(|| cannot_write(&folder))?;
         for page in site.inner_pages() {
-            // Nothing links here yet, and there may be thousands: no need to sync each.
             let path = self.path.join(page.path());
             fs::write(&path, site.render(page)?).with_context(|| cannot_write(&path))?;
         }
-        write(html::INDEX, site.render(html::Page::Index)?.as_bytes())
+        Ok(())
     }
 }
 

@@ -36,7 +36,7 @@ pub fn summary(results: &Results, report_dir: &Path) -> String {
         });
     let lists = [
         ("Changes by cause:", listed(groups, SHOWN)),
-        ("Changes with no known cause:", listed(unexplained.map(|shot| &shot.id), SHOWN)),
+        ("Unexplained changes:", listed(unexplained.map(|shot| &shot.id), SHOWN)),
         ("Unstable:", listed(unstable, SHOWN)),
         ("Errors:", listed(folded(with(Status::Error)), SHOWN)),
         ("Orphaned baselines, which `stillframe prune` deletes:", listed(&results.orphans, SHOWN)),

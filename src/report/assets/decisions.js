@@ -65,7 +65,9 @@
   /** @param {Parameters<typeof exchange>[0]} [request] */
   const enqueue = (request) => (queue = queue.then(() => exchange(request)));
 
-  addEventListener("click", async ({ target }) => {
+  addEventListener("click", async ({ target, detail }) => {
+    // The second half of a double click would land on Undo, or on the next shot.
+    if (detail > 1) return;
     const control = target instanceof HTMLButtonElement && target.closest(".decide");
     if (!(target instanceof HTMLButtonElement && control instanceof HTMLElement)) return;
     const { scope, id } = control.dataset;

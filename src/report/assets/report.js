@@ -77,7 +77,10 @@
     else if (event.key === "z") zoomOn();
     else if (!(control instanceof HTMLElement)) return;
     else if (control.matches("[type=search]")) control.focus();
-    else control.click();
+    // Holding a key down must not approve one shot after another.
+    else if (!event.repeat) control.click();
+    // Or the focus ring would stay on a choice that the key has just left.
+    if (target.matches("[type=radio]")) target.blur();
     event.preventDefault();
   };
 

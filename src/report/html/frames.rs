@@ -7,7 +7,6 @@ use crate::{
 
 /// viewer.css has a rule for each frame: these, all changes together and the whole page.
 const CLOSE_UPS: usize = 6;
-const MOST_OUTLINES: usize = 60;
 const MARGIN: u32 = 32;
 const SMALLEST: Size = Size { width: 320, height: 200 };
 
@@ -42,7 +41,7 @@ impl Frame {
             width: region.width.saturating_add(8),
             height: region.height.saturating_add(8),
         };
-        let regions = evidence.regions.iter().filter(is_in_view).take(MOST_OUTLINES);
+        let regions = evidence.regions.iter().filter(is_in_view);
         Self { label, view, outlines: regions.map(outline).collect() }
     }
 
@@ -62,7 +61,8 @@ pub fn frames(shot: &Shot) -> Vec<Frame> {
     let is_one = evidence.regions.len() == 1;
     let label = if is_one { "The change" } else { "All changes" };
     let mut frames = vec![Frame::around(label.into(), all, evidence), whole];
-    if frames[0].view == frames[1].view {
+    // Of many regions only the largest are recorded, so a box around those could leave some out.
+    if frames[0].view == frames[1].view || evidence.regions.len() > 2 * CLOSE_UPS {
         frames.remove(0);
     }
     if !is_one {
@@ -82,14 +82,19 @@ pub struct Picture<'a> {
     pub size: Size,
 }
 
-pub fn pictures(shot: &Shot) -> Vec<Picture<'_>> {
-    let evidence = &shot.evidence;
-    let (before, after) = match shot.status {
+/// What the "before" and "after" pictures are, for a shot with this status.
+pub fn captions(status: Status) -> (&'static str, &'static str) {
+    match status {
         Status::Unstable => ("One load", "Another load"),
         Status::Error => ("Baseline", "When it failed"),
         Status::Passed | Status::Created => ("Baseline", "The odd load"),
         _ => ("Baseline", "Actual"),
-    };
+    }
+}
+
+pub fn pictures(shot: &Shot) -> Vec<Picture<'_>> {
+    let evidence = &shot.evidence;
+    let (before, after) = captions(shot.status);
     let all = [
         ("before", before, &evidence.baseline, evidence.baseline_size),
         ("after", after, &evidence.actual, evidence.actual_size),

@@ -67,6 +67,14 @@ impl Shell<'_> {
     }
 }
 
+/// The colour that a word of a cause spells, such as `#0062cc`.
+fn colour_in(word: &str) -> Option<&str> {
+    let colour = word.trim_end_matches([' ', ',', ';']);
+    let digits = colour.strip_prefix('#')?;
+    (matches!(digits.len(), 6 | 8) && digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
+        .then_some(colour)
+}
+
 /// A section as one page shows it.
 struct Part<'a> {
     section: &'a Section<'a>,

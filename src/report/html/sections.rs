@@ -26,6 +26,11 @@ impl Section<'_> {
         self.group.map_or(0, |group| group.shots.len().saturating_sub(self.cards.len()))
     }
 
+    /// False where a group's heading leaves out values that differ between its shots.
+    pub fn says_all_of(&self, card: &Card) -> bool {
+        card.shot.evidence.causes.iter().all(|cause| cause.summary == self.title)
+    }
+
     pub fn size(&self) -> String {
         counted(self.cards.len() + self.apart(), "shot")
     }
@@ -148,7 +153,7 @@ fn section(results: &Results, heading: Heading, cards: Range<usize>) -> Section<
         Heading::Unexplained => (
             "unexplained",
             "changed",
-            "Changes with no known cause",
+            "Unexplained changes",
             "No group approves these. Look at each one.",
         ),
         Heading::New => ("new", "new", "New", "These have no baseline yet."),

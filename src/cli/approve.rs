@@ -45,7 +45,8 @@ impl WhichReport {
 pub fn execute(args: Args) -> anyhow::Result<Exit> {
     if !args.all && args.only.is_empty() && args.group.is_empty() {
         refuse!(
-            "say what to approve: --only GLOB, --group ID or --all. `stillframe review` shows the changes"
+            "say what to approve: --only GLOB, --group ID or --all. `stillframe review` \
+             shows the changes"
         );
     }
     let (layout, report) = args.report.open()?;

@@ -26,11 +26,12 @@ use std::{
 const LOCK: &str = ".stillframe-lock";
 const CSV: &str = "results.csv";
 const JUNIT: &str = "junit.xml";
+const REPORTS: [&str; 4] = [RESULTS, html::INDEX, JUNIT, CSV];
 const PICTURE_KINDS: [&str; 5] = ["baseline", "actual", "diff", "baseline-thumb", "actual-thumb"];
 
 pub struct Folder {
     path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl Folder {
@@ -57,7 +58,7 @@ impl Folder {
         remove(&path, &earlier_report(&path, true)?)?;
         // Better to learn of a read-only folder now than after the last shot.
         tempfile::tempfile_in(&path).with_context(|| cannot_write(&path.join(RESULTS)))?;
-        Ok(Self { path, _lock: lock })
+        Ok(Self { path, lock })
     }
 
     /// Absolute.
@@ -92,9 +93,16 @@ impl Folder {
     }
 }
 
+impl Drop for Folder {
+    /// Closing the file is not enough while a child that is just starting still shares it.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
+    }
+}
+
 /// The files of an earlier report, its record first. Refuses if one of our names is another's.
 fn earlier_report(folder: &Path, was_used: bool) -> Result<Vec<String>> {
-    let mut names = [RESULTS, html::INDEX, JUNIT, CSV].map(String::from).to_vec();
+    let mut names = REPORTS.map(String::from).to_vec();
     for inner in [html::PAGES, PICTURES] {
         if folder.join(inner).is_file() {
             return in_the_way(&folder.join(inner));
@@ -121,6 +129,11 @@ fn earlier_report(folder: &Path, was_used: bool) -> Result<Vec<String>> {
         ours.push(name);
     }
     ours.extend(files_below(&folder.join(DECISIONS))?.iter().map(|n| format!("{DECISIONS}/{n}")));
+    if was_used {
+        let entries = fs::read_dir(folder)?.flatten();
+        let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+        ours.extend(names.filter(|name| is_unfinished(name)));
+    }
     Ok(ours)
 }
 
@@ -145,15 +158,18 @@ fn is_signed(name: &str, path: &Path) -> Result<bool> {
     })
 }
 
-/// Such as `pictures/site/index@mobile.diff.png`, or the hidden file of its unfinished write.
+/// Such as `pictures/site/index@mobile.diff.png`.
 fn is_picture_name(name: &str) -> bool {
-    let Some((folder, file)) = name.rsplit_once('/') else { return false };
-    let unfinished = file.strip_prefix('.').and_then(|file| file.rsplit_once(".png."));
-    let stem = file.strip_suffix(".png").or(unfinished.map(|(stem, _)| stem));
-    let shot_and_kind = stem.and_then(|stem| stem.rsplit_once('.'));
-    folder.starts_with(PICTURES)
+    let shot_and_kind = name.strip_suffix(".png").and_then(|stem| stem.rsplit_once('.'));
+    name.starts_with(PICTURES)
         && shot_and_kind
             .is_some_and(|(shot, kind)| shot.contains('@') && PICTURE_KINDS.contains(&kind))
+}
+
+/// Such as `.results.json.x7Gq2b`, which a run leaves if it is killed in an atomic write.
+fn is_unfinished(name: &str) -> bool {
+    let parts = name.strip_prefix('.').and_then(|name| name.rsplit_once('.'));
+    parts.is_some_and(|(report, random)| REPORTS.contains(&report) && random.len() == 6)
 }
 
 /// Removes the files, and the folders that this empties.

@@ -30,11 +30,8 @@ fn a_new_run_clears_the_last_report_and_keeps_other_files() {
 fn what_a_killed_run_left_is_cleared() {
     let project = Project::empty();
     drop(Folder::claim(project.root()).unwrap());
-    for file in [
-        "pictures/site/a@desktop.actual.png",
-        "pictures/site/.a@desktop.diff.png.x7Gq2b",
-        "pages/shot-1.html",
-    ] {
+    for file in ["pictures/site/a@desktop.actual.png", ".results.json.x7Gq2b", "pages/shot-1.html"]
+    {
         project.write(file, "");
     }
     let folder = Folder::claim(project.root()).unwrap();

@@ -11,7 +11,7 @@ use std::{
 };
 use url::Url;
 
-pub fn start(project: &Project) -> (Process, String) {
+pub(super) fn start(project: &Project) -> (Process, String) {
     Process::start(&mut project.command(&["review"]), "Open ")
 }
 

@@ -51,7 +51,9 @@ impl Difference {
         let by_rows = rows::align(pictures, in_place.bounds_in(canvas));
         let mut accounts = Vec::new();
         if !by_rows.is_empty() {
-            accounts.push((motion::follow(&by_rows, &in_place, pictures, level), by_rows));
+            let mut marks = motion::follow(&by_rows, &in_place, pictures, level);
+            rows::clear_specks(&mut marks, &by_rows, pictures);
+            accounts.push((marks, by_rows));
         }
         let explanation = maps.map(|maps| {
             let (explanation, account) = causes::explain(maps, pictures, &in_place, tolerance);
@@ -62,10 +64,9 @@ impl Difference {
         let regions = marks.regions();
         Ok(Self {
             shifts: motion::shifts(&steps, after.area()),
-            explanation: explanation.unwrap_or_else(|| Explanation {
-                findings: Vec::new(),
-                unexplained: regions.clone(),
-            }),
+            explanation: explanation.filter(|found| !found.findings.is_empty()).unwrap_or_else(
+                || Explanation { findings: Vec::new(), unexplained: regions.clone() },
+            ),
             before,
             after,
             marks,

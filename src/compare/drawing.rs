@@ -5,22 +5,27 @@
 use super::{Area, Encoded, Picture, mask::Mask, motion::Shift};
 use anyhow::Result;
 
-/// Four greys for the page, then the colours named below.
-const PALETTE: [[u8; 3]; 8] = [
-    [200, 203, 208],
-    [218, 221, 225],
-    [237, 239, 241],
+/// The page in four greys, the colours named below, and the page again in four dark reds.
+const PALETTE: [[u8; 3]; 12] = [
+    [186, 190, 197],
+    [208, 211, 217],
+    [232, 234, 238],
     [255, 255, 255],
-    [200, 0, 90],
     [20, 20, 30],
     [40, 100, 200],
     [150, 155, 165],
+    [0, 0, 0],
+    [90, 0, 40],
+    [135, 0, 60],
+    [180, 0, 80],
+    [220, 20, 100],
 ];
 const PAPER: u8 = 3;
-const CHANGED: u8 = 4;
-const FRAME: u8 = 5;
-const MOVED: u8 = 6;
-const HATCHING: u8 = 7;
+const FRAME: u8 = 4;
+const MOVED: u8 = 5;
+const HATCHING: u8 = 6;
+/// Added to a grey, it gives the matching red.
+const CHANGED: u8 = 8;
 
 /// Frames stand this far off, so that a change of one pixel can be found.
 const FRAME_GAP: i32 = 5;
@@ -44,7 +49,7 @@ pub fn draw(after: &Picture, marks: &Mask, regions: &[Area], shifts: &[Shift]) -
             page.fade(after.row(y), after.channels());
         }
         row.0.copy_from_slice(&page.0);
-        row.paint(marks.row(y), CHANGED);
+        row.redden(marks.row(y));
         for x in if is_inside { after.area().right } else { 0 }..canvas.right {
             row.set(x, if (x + y) % 12 < 2 { HATCHING } else { PAPER });
         }
@@ -54,7 +59,9 @@ pub fn draw(after: &Picture, marks: &Mask, regions: &[Area], shifts: &[Shift]) -
                 row.set(x, if y % 8 < 4 { MOVED } else { PAPER });
             }
         }
-        row.paint(frames.row(y), FRAME);
+        for (x, _) in frames.points_in(Area { top: y, bottom: y + 1, ..canvas }) {
+            row.set(x, FRAME);
+        }
         lines.push(0);
         lines.extend_from_slice(&row.0);
     }
@@ -74,15 +81,13 @@ impl Row {
         *byte = if x % 2 == 0 { *byte & 0x0f | colour << 4 } else { *byte & 0xf0 | colour };
     }
 
-    fn paint(&mut self, words: &[u64], colour: u8) {
-        for (column, mut word) in words.iter().copied().enumerate() {
-            if word == u64::MAX {
-                self.0[column * 32..][..32].fill(colour << 4 | colour);
-                continue;
-            }
-            while word != 0 {
-                self.set(column as i32 * 64 + word.trailing_zeros() as i32, colour);
-                word &= word - 1;
+    fn redden(&mut self, words: &[u64]) {
+        for (&word, bytes) in
+            words.iter().zip(self.0.chunks_mut(32)).filter(|(word, _)| **word != 0)
+        {
+            for (index, byte) in bytes.iter_mut().enumerate() {
+                *byte |= [0, CHANGED << 4, CHANGED, CHANGED << 4 | CHANGED]
+                    [(word >> (index * 2)) as usize & 3];
             }
         }
     }

@@ -108,7 +108,7 @@ pub struct Node {
     pub text: String,
     pub text_place: Option<Place>,
     pub id: String,
-    /// A digest of an image's source, a drawing's markup or a control's value.
+    /// A digest of an image's source, a drawing's markup, a control's value or a text that is cut.
     pub content: String,
     /// The part in view, if not all of it is.
     pub view: Option<Place>,
@@ -321,6 +321,11 @@ impl<'a> Element<'a> {
 
     pub fn is_control(self) -> bool {
         matches!(self.tag(), "input" | "textarea" | "select" | "progress" | "meter")
+    }
+
+    /// The digest of what an image, a drawing or a control holds.
+    pub fn content(self) -> &'a str {
+        if self.is_cut() { "" } else { &self.node().content }
     }
 
     /// A short name for people, such as `button.btn`.

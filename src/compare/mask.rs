@@ -47,6 +47,10 @@ impl Mask {
         self.words_in(area).for_each(|(y, x, bits)| self.words[y * self.stride + x] &= !bits);
     }
 
+    pub fn intersect(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
+    }
+
     pub fn subtract(&mut self, other: &Self) {
         self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= !other);
     }

@@ -1,13 +1,18 @@
 //! Finding vertical shifts from pixels alone, by lining up rows as a text diff lines up lines.
 
-use super::{Area, Picture, motion::Step, picture::each_difference};
+use super::{
+    Area, Picture,
+    mask::Mask,
+    motion::Step,
+    picture::{distance, each_difference},
+};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use std::ops::Range;
 
 /// Fewer distinct rows in a row than this may agree by chance.
 const LEAST_RUNS: usize = 6;
-/// The height of the line that marks where rows were taken out.
-const SEAM: i32 = 2;
+const SPECK_PIXELS: usize = 100;
+const SPECK_LEVEL: u8 = 16;
 
 /// Rows of the later picture that the earlier one has `shift` rows higher.
 struct Anchor {
@@ -39,6 +44,7 @@ pub fn align((before, after): (&Picture, &Picture), changed: Area) -> Vec<Step> 
     };
     let band = |top, bottom| Area::new(columns.start, top, columns.end, bottom);
     let mut steps = vec![Step::Uncovered(band(new_end, old_end))];
+    let mut seams = Vec::new();
     // The band that is being gathered starts at `top`, and is anchored down to `sure`.
     let (mut top, mut sure, mut shift) = (changed.top, changed.top, 0);
     for next in anchors {
@@ -48,22 +54,50 @@ pub fn align((before, after): (&Picture, &Picture), changed: Area) -> Vec<Step> 
             let (mut split, mut best, mut balance) = (sure, 0_i64, 0);
             for y in sure..next.rows.start - inserted {
                 balance += cost(y, shift) - cost(y + inserted, next.shift);
-                if balance < best {
+                if balance < best || (balance == best && inserted == 0) {
                     (split, best) = (y + 1, balance);
                 }
             }
             steps.push(Step::Moved(band(top, split), (0, shift)));
-            steps.push(Step::Changed(band(
-                split,
-                split + inserted.max(SEAM * i32::from(inserted == 0)),
-            )));
+            if inserted > 0 {
+                steps.push(Step::Changed(band(split, split + inserted)));
+            } else {
+                let lost = band(split - shift, split - next.shift);
+                let was_blank =
+                    before.spans(lost).all(|row| Some(row) == before.spans(lost).next());
+                seams.push((band(split - 1, split + 1), was_blank || split == after.area().bottom));
+            }
             (top, shift) = (split + inserted, next.shift);
         }
         sure = next.rows.end;
     }
     steps.push(Step::Moved(band(top, new_end), (0, shift)));
-    steps.sort_by_key(|step| matches!(step, Step::Changed(_)));
+    // A line shows where rows were taken out, unless an insertion only used up slack or pushed
+    // them off the end.
+    let has_insertion = steps.iter().any(|step| matches!(step, Step::Changed(_)));
+    seams.retain(|(_, gave_way)| !(*gave_way && has_insertion));
+    steps.extend(seams.into_iter().map(|(seam, _)| Step::Changed(seam)));
     steps
+}
+
+/// Curves and shadows come out a little differently in a new place. Clears those specks.
+pub fn clear_specks(marks: &mut Mask, steps: &[Step], (before, after): (&Picture, &Picture)) {
+    for region in marks.regions() {
+        let shift = steps.iter().find_map(|step| match *step {
+            Step::Moved(band, (_, shift)) if shift != 0 && band.contains(region) => Some(shift),
+            _ => None,
+        });
+        let Some(shift) = shift else { continue };
+        let is_faint =
+            |(x, y)| distance(before.pixel(x, y - shift), after.pixel(x, y)) <= SPECK_LEVEL;
+        if marks
+            .points_in(region)
+            .enumerate()
+            .all(|(count, point)| count < SPECK_PIXELS && is_faint(point))
+        {
+            marks.clear(region);
+        }
+    }
 }
 
 /// Stretches of equal rows: a hash of each, and the rows that it covers.

@@ -23,7 +23,7 @@ pub fn selectors(
     let mut has_pushed = false;
     for pair in pairing.pairs().filter(|pair| pair.is_seen_in_both()) {
         let area = pair.old.visible_area().union(pair.new.visible_area()).grown(SLACK);
-        let differs = pair.is_reworded() || pair.old.node().content != pair.new.node().content;
+        let differs = pair.is_reworded() || pair.old.content() != pair.new.content();
         if differs && marks.points_in(area).next().is_some() {
             culprits.insert(nameable(pair.new).index);
             has_pushed |= pair.is_resized() && pair.old.area().height() != pair.new.area().height();

@@ -14,7 +14,7 @@
  * @property {MapArea} fixed and of fixed content.
  * @property {MapArea} anchor The box that absolute positions count from.
  * @property {boolean} veiled Text here is blurred or masked, so it may not be legible.
- * @typedef {{text: string, area: MapArea, cut: boolean}} MapText
+ * @typedef {{text: string, area: MapArea, cut: boolean, digest: string}} MapText
  */
 
 /**
@@ -25,7 +25,7 @@
 function elementMap(clip, scale) {
   const MAX_ELEMENTS = 20000;
   const [UNSEEN, OPAQUE, CUT, SEALED] = [1, 2, 4, 8];
-  const EMBEDDED = /^(img|svg|canvas|video|audio|iframe|frame|object|embed)$/;
+  const EMBEDDED = /^(img|canvas|video|audio|iframe|frame|object|embed)$/;
   const CONTROL = /^(input|textarea|select|progress|meter)$/;
 
   const sheets = elementMapSheets();
@@ -123,7 +123,10 @@ function elementMap(clip, scale) {
     }
     if (!area && !cut) return undefined;
     const text = words.join(" ").replace(/\s+/g, " ").trim().toWellFormed();
-    return { text, area: area ?? { left, top, right: left, bottom: top }, cut };
+    // Which words are in view changes with the layout. The digest tells that from an edit.
+    const digest =
+      cut && area ? elementMapDigest(texts.map((node) => node.data.trim()).join()) : "";
+    return { text, area: area ?? { left, top, right: left, bottom: top }, cut, digest };
   }
 
   /**
@@ -140,7 +143,8 @@ function elementMap(clip, scale) {
     if (tag === "svg") return elementMapDigest(elementMapScrub(element.innerHTML));
     if (!CONTROL.test(tag)) return "";
     if (tag === "select") {
-      const shown = element.multiple || element.size > 1 ? element.options : element.selectedOptions;
+      const shown =
+        element.multiple || element.size > 1 ? element.options : element.selectedOptions;
       return elementMapDigest([...shown].map((option) => option.label + option.selected).join());
     }
     if (/checkbox|radio/.test(element.type)) {
@@ -166,13 +170,14 @@ function elementMap(clip, scale) {
     if (!sheets.mayHave(element, pseudo)) return;
     const style = getComputedStyle(element, pseudo);
     if (/^(none|normal)$/.test(style.content) || style.display === "none") return;
-    // No API gives a pseudo-element's box, but a positioned one's can be worked out.
+    // No API gives a pseudo-element's box. A positioned one's can be worked out, and any other is
+    // somewhere in its owner's.
     let area = box;
-    if (style.position === "absolute") {
+    if (style.position === "absolute" && style.transform === "none") {
       const x = context.anchor.left + parseFloat(style.left) + parseFloat(style.marginLeft);
       const y = context.anchor.top + parseFloat(style.top) + parseFloat(style.marginTop);
       const [right, bottom] = [x + parseFloat(style.width), y + parseFloat(style.height)];
-      if (!Number.isNaN(right + bottom)) area = union(box, { left: x, top: y, right, bottom });
+      if (!Number.isNaN(right + bottom)) area = { left: x, top: y, right, bottom };
     }
     const look = styles.add(style, pseudo);
     const index = kind(pseudo, "", look, sheets.rulesOf(element, pseudo));
@@ -193,10 +198,19 @@ function elementMap(clip, scale) {
     const { documentElement: root, body } = element.ownerDocument;
     const scrollsPage =
       element === root || (element === body && getComputedStyle(root).overflow === "visible");
-    if (style.overflow !== "visible" && !scrollsPage && !/^(inline|contents)$/.test(style.display)) {
+    if (
+      style.overflow !== "visible" &&
+      !scrollsPage &&
+      !/^(inline|contents)$/.test(style.display)
+    ) {
       const across = style.overflowX === "visible" ? view : box;
       const down = style.overflowY === "visible" ? view : box;
-      flow = overlap(view, { left: across.left, right: across.right, top: down.top, bottom: down.bottom });
+      flow = overlap(view, {
+        left: across.left,
+        right: across.right,
+        top: down.top,
+        bottom: down.bottom,
+      });
     }
     const positioned = style.position !== "static";
     const masked = style.clipPath !== "none" || style.maskImage !== "none";
@@ -279,7 +293,13 @@ function elementMap(clip, scale) {
         const x = box.left + element.clientLeft + parseFloat(style.paddingLeft);
         const y = box.top + element.clientTop + parseFloat(style.paddingTop);
         visitDocument(frame, { ...box, left: x, top: y }, overlap(box, view), inside);
-      } else if (EMBEDDED.test(tag)) {
+      } else if (tag === "svg") {
+        if (element.querySelector("use, image, foreignObject")) flags |= OPAQUE;
+      } else if (
+        EMBEDDED.test(tag) ||
+        (tag.includes("-") && !element.shadowRoot && !element.firstChild)
+      ) {
+        // A custom element that seems empty may have a closed shadow root.
         flags |= OPAQUE;
       } else if (!CONTROL.test(tag) && style.contentVisibility !== "hidden") {
         /** @type {Text[]} */
@@ -302,7 +322,7 @@ function elementMap(clip, scale) {
           const ink = style.getPropertyValue("-webkit-text-fill-color");
           const clear = /^rgba\(.*, 0\)$|\/ 0\)$/.test(ink) && style.backgroundClip !== "text";
           if (inside.veiled || clear || isSecured(style)) {
-            own.text = "";
+            own.text = own.digest = "";
             flags |= OPAQUE | CUT;
           }
           if (own.cut) flags |= CUT;
@@ -326,7 +346,7 @@ function elementMap(clip, scale) {
       own?.text ?? "",
       own ? quarters(own.area) : null,
       (element.getAttribute("id") ?? "").toWellFormed(),
-      shown ? contentDigest(element, tag) : "",
+      own?.digest || (shown ? contentDigest(element, tag) : ""),
       fits(box, view, 0, 0) ? null : quarters(overlap(box, view)),
       skipped,
     ];
@@ -341,7 +361,11 @@ function elementMap(clip, scale) {
   // Places count from the node before, so that rows of a list repeat and compress well.
   for (let index = nodes.length - 1; index >= 0; index--) {
     const [, , box, , , textBox, , , view] = nodes[index];
-    for (const [inner, outer] of [[textBox, box], [view, box], [box, nodes[index - 1]?.[2]]]) {
+    for (const [inner, outer] of [
+      [textBox, box],
+      [view, box],
+      [box, nodes[index - 1]?.[2]],
+    ]) {
       if (inner && outer) inner.splice(0, 2, inner[0] - outer[0], inner[1] - outer[1]);
     }
   }
@@ -360,8 +384,8 @@ function elementMap(clip, scale) {
 function elementMapStyles() {
   const CLEAR = "rgba(0, 0, 0, 0)";
   /**
-   * Each has the value that goes unwritten. Those after a `when` are read only if the last
-   * property before it has another value, since reading is most of the map's cost.
+   * Each has the value that goes unwritten. Those under `when` are read only if the one beside
+   * them has another value, since reading is much of the map's cost.
    * @type {{always: Record<string, string>, when?: Record<string, string>}[]}
    */
   const TABLE = [
@@ -371,10 +395,17 @@ function elementMapStyles() {
     { always: { "text-shadow": "none", "white-space": "normal", visibility: "visible" } },
     { always: { "background-color": CLEAR, "border-radius": "0px", "box-shadow": "none" } },
     { always: { opacity: "1", filter: "none", transform: "none", display: "block" } },
-    { always: { position: "static", padding: "0px", margin: "0px" } },
-    { always: { "text-decoration-line": "none" } },
+    { always: { padding: "0px", margin: "0px" } },
+    { always: { position: "static" }, when: { "z-index": "auto" } },
+    {
+      always: { "text-decoration-line": "none" },
+      when: { "text-decoration-style": "solid", "text-decoration-color": CLEAR },
+    },
     { always: { "border-width": "0px" }, when: { "border-style": "none", "border-color": CLEAR } },
-    { always: { "outline-style": "none" }, when: { "outline-width": "0px", "outline-color": CLEAR } },
+    {
+      always: { "outline-style": "none" },
+      when: { "outline-width": "0px", "outline-color": CLEAR },
+    },
     {
       always: { "background-image": "none" },
       when: { "background-size": "auto", "background-position": "0% 0%" },
@@ -384,9 +415,12 @@ function elementMapStyles() {
   const PSEUDO = { content: "none" };
   const SIZES = { width: "auto", height: "auto", "max-width": "none", "min-height": "auto" };
   const [svg, pseudo, sizes] = [SVG, PSEUDO, SIZES].map((set) => Object.entries(set));
-  const sets = TABLE.map(({ always, when }) => [always, when ?? {}].map((set) => Object.entries(set)));
+  const sets = TABLE.map(({ always, when }) =>
+    [always, when ?? {}].map((set) => Object.entries(set)),
+  );
   /** @type {Map<string, number>} */
   const seen = new Map();
+  let hasSizes = false;
 
   return {
     /**
@@ -409,6 +443,7 @@ function elementMapStyles() {
       if (tag === "svg") read(svg);
       if (tag.startsWith("::")) read(pseudo);
       const typed = sized?.computedStyleMap?.();
+      hasSizes ||= typed !== undefined;
       for (const [name, usual] of typed ? sizes : []) {
         const value = String(typed?.get(name));
         if (value !== usual) text += `${name}\t${value}\n`;
@@ -419,14 +454,22 @@ function elementMapStyles() {
     none: () => elementMapIntern(seen, "display\tnone\n"),
 
     tables: () => ({
-      defaults: Object.fromEntries([...sets.flat(2), ...svg, ...pseudo, ...sizes]),
+      defaults: Object.fromEntries([
+        ...sets.flat(2),
+        ...svg,
+        ...pseudo,
+        ...(hasSizes ? sizes : []),
+      ]),
       styles: [...seen.keys()].map((text) =>
         Object.fromEntries(
           text
             .split("\n")
             .slice(0, -1)
             .map((line) => line.split("\t"))
-            .map(([name, value]) => [name, name === "font-family" ? value : elementMapScrub(value)]),
+            .map(([name, value]) => [
+              name,
+              name === "font-family" ? value : elementMapScrub(value),
+            ]),
         ),
       ),
     }),
@@ -454,7 +497,7 @@ function elementMapSheets() {
    */
   function outline(text) {
     let flat = text.replace(/\\.|"(?:[^"\\]|\\.)*"/g, (part) => "_".repeat(part.length));
-    for (let last = ""; last !== flat; ) {
+    for (let last = ""; last !== flat;) {
       last = flat;
       flat = flat.replace(/\([^()]*\)|\[[^[\]]*\]/g, (part) => "~".repeat(part.length));
     }
@@ -478,7 +521,7 @@ function elementMapSheets() {
   function mayMatch(selector, names) {
     const head = selector.split(/[([]/, 1)[0];
     NAME.lastIndex = 0;
-    for (let found; (found = NAME.exec(head)); ) {
+    for (let found; (found = NAME.exec(head));) {
       const name = found[0].includes("\\") ? found[0].replace(/\\(.)/g, "$1") : found[0];
       if (!names.has(name)) return false;
     }
@@ -506,7 +549,8 @@ function elementMapSheets() {
     }
     const list = matches.get(drawing ?? element);
     if (!list) matches.set(drawing ?? element, [{ rule, pseudo }]);
-    else if (list.at(-1)?.rule !== rule || list.at(-1)?.pseudo !== pseudo) list.push({ rule, pseudo });
+    else if (list.at(-1)?.rule !== rule || list.at(-1)?.pseudo !== pseudo)
+      list.push({ rule, pseudo });
   }
 
   /** @param {Document | ShadowRoot} root */
@@ -520,7 +564,7 @@ function elementMapSheets() {
       names.add(`#${element.getAttribute("id")}`);
     }
 
-    /** @type {(selector: string, style: CSSStyleRule) => void} */
+    /** @type {(selector: string, source: CSSStyleRule) => boolean} Whether it matches anything. */
     function match(selector, source) {
       /** @type {MapRule | undefined} */
       let rule;
@@ -529,13 +573,16 @@ function elementMapSheets() {
         const pseudo = PSEUDO.exec(part)?.[0] ?? "";
         const subject = part.slice(0, part.length - pseudo.length).replace(/(^|[\s>+~])$/, "$1*");
         try {
-          const elements = host && subject.trim() === ":host" ? [host] : root.querySelectorAll(subject);
+          const elements =
+            host && subject.trim() === ":host" ? [host] : root.querySelectorAll(subject);
           if (elements.length) rule ??= parse(selector, source.style);
-          if (rule?.declarations.length) for (const element of elements) attach(element, rule, pseudo);
+          if (rule?.declarations.length)
+            for (const element of elements) attach(element, rule, pseudo);
         } catch {
           // A selector that only a style sheet may hold.
         }
       }
+      return rule !== undefined;
     }
 
     /** @type {(rules: CSSRuleList, outer: string) => void} */
@@ -544,14 +591,18 @@ function elementMapSheets() {
         const rule = /** @type {any} */ (rules[index]);
         const own = rule.selectorText;
         if (own) {
-          const selector = outer ? own.replaceAll("&", /[\s,]/.test(outer) ? `:is(${outer})` : outer) : own;
-          match(selector, rule);
-          if (rule.cssRules?.length) walk(rule.cssRules, selector);
+          const selector = outer
+            ? own.replaceAll("&", /[\s,]/.test(outer) ? `:is(${outer})` : outer)
+            : own;
+          if (match(selector, rule) && rule.cssRules?.length) walk(rule.cssRules, selector);
         } else if (rule.styleSheet) {
           open(rule.styleSheet);
         } else if (outer && rule.style) {
           match(outer, rule);
-        } else if (rule.cssRules && (!rule.media || view.matchMedia(rule.media.mediaText).matches)) {
+        } else if (
+          rule.cssRules &&
+          (!rule.media || view.matchMedia(rule.media.mediaText).matches)
+        ) {
           walk(rule.cssRules, outer);
         }
       }
@@ -579,7 +630,8 @@ function elementMapSheets() {
     mayHave: (element, pseudo) =>
       closed ||
       (matches.get(element) ?? []).some(
-        (found) => found.pseudo === pseudo && found.rule.declarations.some(([name]) => name === "content"),
+        (found) =>
+          found.pseudo === pseudo && found.rule.declarations.some(([name]) => name === "content"),
       ),
 
     /**
@@ -587,7 +639,9 @@ function elementMapSheets() {
      * @type {(element: Element, pseudo: string, hidingOnly?: boolean) => number[]}
      */
     rulesOf(element, pseudo, hidingOnly = false) {
-      let rules = (matches.get(element) ?? []).filter((found) => found.pseudo === pseudo).map(({ rule }) => rule);
+      let rules = (matches.get(element) ?? [])
+        .filter((found) => found.pseudo === pseudo)
+        .map(({ rule }) => rule);
       const inline = !pseudo && element.getAttribute("style");
       const { style } = /** @type {HTMLElement} */ (element);
       if (inline && style) {
@@ -608,7 +662,7 @@ function elementMapSheets() {
       const all = used.flatMap((rule) => rule.declarations);
       /** @type {Set<string>} */
       const wanted = new Set();
-      for (let count = -1; count !== wanted.size; ) {
+      for (let count = -1; count !== wanted.size;) {
         count = wanted.size;
         for (const [name, value] of all) {
           if (name.startsWith("--") && !wanted.has(name)) continue;
@@ -616,11 +670,19 @@ function elementMapSheets() {
         }
       }
       return used.map(({ selector, declarations }) => {
-        const safe = selector.replace(/(\[(?!type|role|aria-|dir|data-(?:bs-)?theme)[^\]"]*)("[^"]*")/g, (_, name, value) => name + elementMapScrub(value));
+        const safe = selector.replace(
+          /(\[(?!type|role|aria-|dir|data-(?:bs-)?theme)[^\]"]*)("[^"]*")/g,
+          (_, name, value) => name + elementMapScrub(value),
+        );
         const kept = declarations.filter(([name]) => !name.startsWith("--") || wanted.has(name));
         return [
-          safe.length > 120 ? `${safe.slice(0, 100).toWellFormed()}… ${elementMapDigest(safe)}` : safe,
-          kept.map(([name, value]) => [name, name === "font-family" ? value : elementMapScrub(value)]),
+          safe.length > 120
+            ? `${safe.slice(0, 100).toWellFormed()}… ${elementMapDigest(safe)}`
+            : safe,
+          kept.map(([name, value]) => [
+            name,
+            name === "font-family" ? value : elementMapScrub(value),
+          ]),
         ];
       });
     },
@@ -632,8 +694,12 @@ function elementMapSheets() {
  * @param {string} value
  */
 function elementMapScrub(value) {
-  return value.replace(/url\((?:"((?:[^"\\]|\\.)*)"|([^)]*))\)|"((?:[^"\\]|\\.)+)"/g, (_, quoted, bare, text) =>
-    text ? `"#${elementMapDigest(elementMapPath(text))}"` : `image(#${elementMapDigest(elementMapPath(quoted ?? bare))})`,
+  return value.replace(
+    /url\((?:"((?:[^"\\]|\\.)*)"|([^)]*))\)|"((?:[^"\\]|\\.)+)"/g,
+    (_, quoted, bare, text) =>
+      text
+        ? `"#${elementMapDigest(elementMapPath(text))}"`
+        : `image(#${elementMapDigest(elementMapPath(quoted ?? bare))})`,
   );
 }
 

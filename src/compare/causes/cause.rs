@@ -40,7 +40,9 @@ impl Cause {
         let (old, new) = (&pair.old.node().text, &pair.new.node().text);
         let [was, is] = quotes(old, new);
         let words = format!("{}: text \"{was}\" to \"{is}\"", pair.new.name());
-        Self::Event { words, detail: format!("{old}\n{new}") }
+        // Where the text is cut, the words in view may be the same before and after.
+        let detail = format!("{old}\n{new}\n{}", pair.new.node().content);
+        Self::Event { words, detail }
     }
 
     pub fn content(pair: Pair) -> Self {
@@ -49,7 +51,7 @@ impl Cause {
             "svg" => "drawing",
             _ => "value",
         };
-        let detail = format!("{} {}", pair.old.node().content, pair.new.node().content);
+        let detail = format!("{} {}", pair.old.content(), pair.new.content());
         Self::Event { words: format!("{}: {what} changed", pair.new.name()), detail }
     }
 

@@ -8,6 +8,8 @@ pub enum Paints {
     /// Nowhere of itself: it only moves things.
     Nothing,
     Text,
+    /// Behind everything in the element, its own image too.
+    Backdrop,
     Background,
     Corners,
     Edges,
@@ -85,6 +87,7 @@ pub fn paints(property: &str) -> Paints {
     match property {
         "visibility" => Paints::Subtree,
         "content" => Paints::Box,
+        "background-color" => Paints::Backdrop,
         "border-radius" => Paints::Corners,
         "border-width" | "border-style" | "border-color" | "box-shadow" => Paints::Edges,
         _ if is_of(property, "outline") => Paints::Edges,
@@ -150,22 +153,37 @@ pub fn longest(element: Element, property: &str) -> i32 {
 
 /// How far from its edge a shadow or a blur can be seen. A blur fades out at 1.5 times its radius.
 pub fn spread(element: Element, property: &str) -> i32 {
-    (lengths(element, property).sum::<f32>() * 1.5).ceil().min(500.0) as i32
+    let lengths: Vec<f32> = lengths(element, property).collect();
+    let reach = match property {
+        "box-shadow" => lengths
+            .as_chunks()
+            .0
+            .iter()
+            .map(|[x, y, blur, grow]| x.max(*y) + 1.5 * blur + grow)
+            .fold(0.0, f32::max),
+        _ => lengths.iter().sum::<f32>() * 1.5,
+    };
+    reach.ceil().min(500.0) as i32
+}
+
+/// The red, green and blue of a colour that lets nothing through.
+pub fn solid_colour(value: &str) -> Option<[u8; 3]> {
+    let channels = value.strip_prefix("rgb(")?.strip_suffix(')')?.split(", ");
+    channels.map(|part| part.parse().ok()).collect::<Option<Vec<u8>>>()?.try_into().ok()
 }
 
 /// A value as a person would write it.
 pub fn readable(value: &str) -> String {
     let mut words = String::new();
     let mut rest = value.trim_end_matches("!important").trim_end();
-    while let Some((before, (colour, after))) =
-        rest.split_once("rgb(").and_then(|(before, tail)| Some((before, tail.split_once(')')?)))
+    while let Some((start, length)) =
+        rest.find("rgb(").and_then(|start| Some((start, rest[start..].find(')')? + 1)))
     {
-        let channels: Option<Vec<u8>> = colour.split(", ").map(|part| part.parse().ok()).collect();
-        words += &match channels.as_deref() {
-            Some([r, g, b]) => format!("{before}#{r:02x}{g:02x}{b:02x}"),
-            _ => format!("{before}rgb({colour})"),
-        };
-        rest = after;
+        let colour = &rest[start..start + length];
+        words += &rest[..start];
+        words += &solid_colour(colour)
+            .map_or(colour.to_owned(), |[r, g, b]| format!("#{r:02x}{g:02x}{b:02x}"));
+        rest = &rest[start + length..];
     }
     (words + rest).replace("rgba(0, 0, 0, 0)", "transparent")
 }

@@ -21,8 +21,16 @@ pub struct Edits<'a> {
     pub computed: Vec<&'a str>,
 }
 
-const LEADERS: [&str; 6] =
-    ["font-size", "color", "display", "border-width", "outline-style", "background-image"];
+const LEADERS: [&str; 8] = [
+    "font-size",
+    "color",
+    "display",
+    "border-width",
+    "outline-style",
+    "position",
+    "text-decoration-line",
+    "background-image",
+];
 
 impl<'a> Edits<'a> {
     pub fn of(pair: Pair<'a>) -> Self {
@@ -32,10 +40,7 @@ impl<'a> Edits<'a> {
             (edit.is_restated, edit.removed, !edit.value.ends_with("!important"))
         });
 
-        let names = pair.new.map.defaults.keys().map(String::as_str);
-        let mut computed: Vec<&str> = names
-            .filter(|name| pair.old.map.defaults.contains_key(*name) && pair.differs_in(name))
-            .collect();
+        let mut computed: Vec<&str> = recorded(pair).filter(|name| pair.differs_in(name)).collect();
         computed.sort_by_key(|name| {
             LEADERS.iter().position(|leader| leader == name).unwrap_or(LEADERS.len())
         });
@@ -45,6 +50,12 @@ impl<'a> Edits<'a> {
     pub fn setting(&self, computed: &str) -> Option<Edit<'a>> {
         self.declared.iter().copied().find(|edit| css::sets(edit.property, computed))
     }
+}
+
+/// The properties whose computed values both maps have.
+pub fn recorded<'a>(pair: Pair<'a>) -> impl Iterator<Item = &'a str> {
+    let names = pair.new.map.defaults.keys().map(String::as_str);
+    names.filter(move |name| pair.old.map.defaults.contains_key(*name))
 }
 
 /// Every declaration that applies to an element, the last first.

@@ -3,27 +3,30 @@
 //! The maps alone give suspects ([`tracing`]). A suspect is reported only if pixels changed where
 //! it can reach ([`reach`]), and every changed pixel outside all those areas is unexplained.
 
+mod blame;
 mod cause;
+mod cover;
 mod css;
 mod edits;
 mod moves;
 mod pairing;
 mod reach;
+mod reflow;
 mod tracing;
 
 pub(super) use pairing::Pairing;
 
 use super::{
     Area, ElementMap, Picture, Tolerance,
-    map::Element,
     mask::Mask,
     motion::{self, Step},
     picture::distance,
-    tolerance,
+    tolerance::{self, NOISE_LEVEL},
 };
-use css::Paints;
-use pairing::Pair;
-use reach::Reach;
+
+use cover::Cover;
+use reach::{Depth, Reach};
+use reflow::Reflow;
 use std::cmp::Reverse;
 use tracing::Effect;
 
@@ -48,172 +51,106 @@ pub(super) fn explain(
     in_place: &Mask,
     tolerance: Option<Tolerance>,
 ) -> (Explanation, (Mask, Vec<Step>)) {
-    let canvas = in_place.area();
+    let level = tolerance.map_or(0, |tolerance| tolerance.level);
     let pairing = Pairing::new(old, new);
     let order = moves::painting_order(&pairing);
     let steps = moves::steps(&pairing, &order);
-    let mut marks = motion::follow(&steps, in_place, pictures, tolerance.map_or(0, |t| t.level));
+    let mut marks = motion::follow(&steps, in_place, pictures, level);
     let reflow = Reflow::of(&pairing, in_place, pictures);
+    let Verdicts { findings, mut reaches, explains_reflow } =
+        judge(&pairing, &reflow, in_place, &marks);
 
-    let mut findings = Vec::new();
-    let mut reaches = Vec::new();
-    let mut is_reflow_explained = false;
-    for (cause, trace) in tracing::trace(&pairing) {
-        let mut regions = Vec::new();
-        for effect in &trace.effects {
-            let reach = reach::of_effect(effect, canvas);
-            // Something may have moved in over the place of what is gone.
-            let is_presence = !matches!(effect, Effect::Restyled { .. });
-            let evidence = if is_presence { in_place } else { &marks };
-            let mut region = (reach.iter())
-                .fold(Area::default(), |all, part| all.union(evidence.bounds_in(part.area)));
-            if let Some(area) = reflow.set_off_by(effect) {
-                is_reflow_explained = true;
-                region = if region.is_empty() { area.overlap(canvas) } else { region };
-                regions.push(region);
-            } else if !region.is_empty() {
-                regions.push(region);
-            }
-            reaches.extend(reach);
-        }
-        if !regions.is_empty() {
-            regions.retain(|region| !region.is_empty());
-            regions.sort_by_key(|region| (Reverse(region.pixels()), region.top, region.left));
-            regions.dedup();
-            let (summary, shared_summary) =
-                (cause.summary(&trace.sightings), cause.shared_summary());
-            findings.push(Finding { group: cause.group(), summary, shared_summary, regions });
-        }
-    }
-    findings.sort_by_key(|finding| Reverse(finding.regions.first().map(|region| region.pixels())));
+    // A move with no known cause is itself a change that nothing explains.
+    let mut rest = in_place.clone();
+    if explains_reflow {
+        // Curves and shadows come out a little differently in a new place.
+        let mut faint = marks.clone();
+        faint.subtract(&motion::follow(
+            &steps,
+            &in_place_beyond(level.max(NOISE_LEVEL), in_place, pictures),
+            pictures,
+            level.max(NOISE_LEVEL),
+        ));
+        reaches.iter().for_each(|reach| faint.clear(reach.area));
+        marks.subtract(&faint);
+        pictures.0.area().without(pictures.1.area()).for_each(|gone| marks.clear(gone));
+        rest.intersect(&marks);
 
-    if is_reflow_explained {
-        let (before, after) = (pictures.0.area(), pictures.1.area());
-        let margins = before.without(after).chain(after.without(before));
-        reaches.extend(margins.map(|area| Reach { area, behind: Some(0) }));
+        let gained = pictures.1.area().without(pictures.0.area());
+        reaches.extend(Depth::Under(0).of(gained));
         reaches
             .extend(pairing.pairs().filter(|pair| pair.has_stirred()).flat_map(reach::of_reflow));
-        before.without(after).for_each(|gone| marks.clear(gone));
     }
-    // A move with no known cause is itself a change that nothing explains.
-    let is_in_place = reflow.is_visible && !is_reflow_explained;
-    let mut rest = if is_in_place { in_place } else { &marks }.clone();
     if old.complete && new.complete {
-        rest.subtract(&cover(&pairing, &order, reaches, canvas, pictures, is_reflow_explained));
+        Cover { pairing: &pairing, pictures, level, explains_reflow }
+            .remove_from(&mut rest, &order, reaches);
     }
-    let is_forgiven = !findings.is_empty()
-        && tolerance::forgives(&rest, tolerance, |x, y| level_at(x, y, &steps, pictures));
-    let mut unexplained = if is_forgiven { Vec::new() } else { rest.regions() };
-    if findings.is_empty() && unexplained.is_empty() {
-        unexplained = in_place.regions();
-    }
+    let level_at = |x, y| {
+        let pixel = Area::new(x, y, x + 1, y + 1);
+        let is_in_both = pictures.0.area().overlap(pictures.1.area()).contains(pixel);
+        if is_in_both { distance(pictures.0.pixel(x, y), pictures.1.pixel(x, y)) } else { u8::MAX }
+    };
+    let is_forgiven = tolerance::forgives(&rest, tolerance, level_at);
+    let unexplained = if is_forgiven { Vec::new() } else { rest.regions() };
     (Explanation { findings, unexplained }, (marks, steps))
 }
 
-/// How far a pixel is from the one that it was compared with.
-fn level_at(x: i32, y: i32, steps: &[Step], (before, after): (&Picture, &Picture)) -> u8 {
-    let pixel = Area::new(x, y, x + 1, y + 1);
-    let offset = steps.iter().rev().find_map(|step| match step {
-        Step::Moved(area, offset) if area.contains(pixel) => Some(*offset),
-        _ => None,
-    });
-    let (dx, dy) = offset.unwrap_or_default();
-    if after.area().contains(pixel) && before.area().moved((dx, dy)).contains(pixel) {
-        distance(before.pixel(x - dx, y - dy), after.pixel(x, y))
-    } else {
-        u8::MAX
-    }
+fn in_place_beyond(level: u8, in_place: &Mask, pictures: (&Picture, &Picture)) -> Mask {
+    let mut mask = in_place.clone();
+    mask.compare(pictures, in_place.bounds_in(in_place.area()), (0, 0), level);
+    mask
 }
 
-/// Which elements moved or changed size.
-struct Reflow {
-    /// For each index of the later map, how many elements before it did.
-    stirred_before: Vec<usize>,
-    is_visible: bool,
+#[derive(Default)]
+struct Verdicts {
+    findings: Vec<Finding>,
+    /// Those of the findings.
+    reaches: Vec<Reach>,
+    explains_reflow: bool,
 }
 
-impl Reflow {
-    fn of(pairing: &Pairing, in_place: &Mask, (before, after): (&Picture, &Picture)) -> Self {
-        let mut stirred_before = vec![0];
-        let mut is_visible = before.area() != after.area();
-        let shows = |side: Element| {
-            let mut areas = reach::lettering(side)
-                .into_iter()
-                .chain(reach::paints_a_box(side).then(|| side.visible_area()));
-            areas.any(|area| in_place.points_in(area).next().is_some())
-        };
-        for element in pairing.new.elements() {
-            let stirred = pairing.of_new(element).filter(|pair| pair.has_stirred());
-            is_visible =
-                is_visible || stirred.is_some_and(|pair| shows(pair.old) || shows(pair.new));
-            stirred_before.push(stirred_before[element.index] + usize::from(stirred.is_some()));
-        }
-        Self { stirred_before, is_visible }
-    }
-
-    /// If the effect can have pushed things about, and things near it did move: where it is.
-    fn set_off_by(&self, effect: &Effect) -> Option<Area> {
-        let (around, area) = match *effect {
-            Effect::Restyled { can_move_things: false, .. } => return None,
-            Effect::Restyled { pair, .. } => {
-                (pair.new.parent().unwrap_or(pair.new), pair.new.area())
+/// Keeps the suspects that the pixels bear out.
+fn judge(pairing: &Pairing, reflow: &Reflow, in_place: &Mask, marks: &Mask) -> Verdicts {
+    let mut verdicts = Verdicts::default();
+    let (echoes, first_hand): (Vec<_>, Vec<_>) =
+        tracing::trace(pairing).into_iter().partition(|(_, trace)| trace.is_echo);
+    for suspects in [first_hand, echoes] {
+        for (cause, trace) in suspects {
+            let mut regions = Vec::new();
+            let mut reaches = Vec::new();
+            for effect in &trace.effects {
+                let reach = reach::of_effect(effect, marks.area());
+                // What moved in over the place of something that is gone has left no marks.
+                let changed =
+                    if matches!(effect, Effect::Restyled { .. }) { marks } else { in_place };
+                let shown =
+                    reach.iter().map(|part| changed.bounds_in(part.area)).reduce(Area::union);
+                let pushed = reflow.set_off_by(effect).map(|area| area.overlap(marks.area()));
+                verdicts.explains_reflow |= pushed.is_some();
+                regions.extend(shown.filter(|area| !area.is_empty()).or(pushed));
+                reaches.extend(reach);
             }
-            Effect::Added { parent, element } | Effect::Removed { parent, element } => {
-                (parent.new, element.area())
-            }
-        };
-        // A margin can reach through its parent's edge, so the parent's next neighbour counts too.
-        let end = (around.node().end + 1).min(self.stirred_before.len() - 1);
-        let has_stirred =
-            |from: usize, to: usize| self.stirred_before[to] > self.stirred_before[from];
-        let is_near = has_stirred(around.index, end)
-            || around.lineage().any(|outer| has_stirred(outer.index, outer.index + 1));
-        (self.is_visible && is_near).then_some(area)
-    }
-}
-
-/// All the pixels that are accounted for. An image or a canvas hides what is behind it, so that a
-/// change in it is never put down to a change in its container.
-fn cover(
-    pairing: &Pairing,
-    order: &[Element],
-    mut reaches: Vec<Reach>,
-    canvas: Area,
-    pictures: (&Picture, &Picture),
-    reflowed: bool,
-) -> Mask {
-    let mut cover = Mask::new(canvas);
-    reaches.sort_by_key(|reach| reach.behind);
-    let of = |behind: Option<usize>| {
-        let start = reaches.partition_point(|reach| reach.behind < behind);
-        reaches[start..].iter().take_while(move |reach| reach.behind == behind)
-    };
-    for element in order {
-        let pair = pairing.of_new(pairing.new.element(element.index));
-        if let Some(pair) =
-            pair.filter(|pair| pair.is_seen_in_both() && hides_what_is_behind(pair.new))
-        {
-            let inside = pair.new.visible_area().grown(-1);
-            if reflowed && pair.has_stirred() && is_only_resampled(pair, pictures) {
-                cover.fill(inside.grown(2));
-            } else {
-                cover.clear(inside);
+            if !regions.is_empty() {
+                regions.retain(|region| !region.is_empty());
+                regions.sort_by_key(|region| (Reverse(region.pixels()), region.top, region.left));
+                regions.dedup();
+                let (summary, shared_summary) =
+                    (cause.summary(&trace.sightings), cause.shared_summary());
+                verdicts.findings.push(Finding {
+                    group: cause.group(),
+                    summary,
+                    shared_summary,
+                    regions,
+                });
+                verdicts.reaches.extend(reaches);
             }
         }
-        of(Some(element.index)).for_each(|reach| cover.fill(reach.area));
+        if verdicts.explains_reflow {
+            break;
+        }
     }
-    of(None).for_each(|reach| cover.fill(reach.area));
-    let _ = Paints::Nothing;
-    cover
-}
-
-fn hides_what_is_behind(element: Element) -> bool {
-    element.is_opaque() && element.tag() != "svg"
-        || element.value("background-image").contains("image(") && !element.is_control()
-}
-
-/// Whether an image that was scaled, or moved by part of a pixel, still looks like itself.
-fn is_only_resampled(pair: Pair, (before, after): (&Picture, &Picture)) -> bool {
-    let _ = (before, after);
-    pair.new.tag() == "img"
+    verdicts
+        .findings
+        .sort_by_key(|finding| Reverse(finding.regions.first().map(|region| region.pixels())));
+    verdicts
 }

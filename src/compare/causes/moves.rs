@@ -1,7 +1,6 @@
 //! An account of what moved where, from the boxes of paired elements.
 
 use super::{
-    css,
     pairing::{Pair, Pairing},
     reach,
 };
@@ -9,66 +8,94 @@ use crate::compare::{Area, area::Offset, map::Element, motion::Step};
 
 /// The later map's elements, roughly from back to front.
 pub fn painting_order<'a>(pairing: &Pairing<'a>) -> Vec<Element<'a>> {
-    let mut layers = vec![0; pairing.new.nodes.len()];
+    // For each element: the outermost `z-index` around it, and the nearest positioned element.
+    let mut layers: Vec<(Option<u32>, usize)> = Vec::new();
     for element in pairing.new.elements() {
-        let floats = matches!(element.value("position"), "absolute" | "fixed" | "sticky");
-        layers[element.index] =
-            element.parent().map_or(0, |parent| layers[parent.index]) + u32::from(floats);
+        let (z, positioned) = element.parent().map_or((None, 0), |parent| layers[parent.index]);
+        let own_z = element.value("z-index").parse().ok().filter(|&z| z > 0);
+        layers
+            .push((z.or(own_z), if element.has("position") { element.index } else { positioned }));
     }
     let mut order: Vec<Element> = pairing.new.elements().collect();
     order.sort_by_key(|element| layers[element.index]);
     order
 }
 
-/// What is drawn, where it was and where it is.
-struct Piece {
-    old: Area,
-    new: Area,
+/// A box that draws something.
+#[derive(Default)]
+struct Surface {
+    area: Area,
     offset: Offset,
-    /// How what lies behind it moved.
-    backdrop: Offset,
+    /// The surface that it lies on. The page, which is the first, lies on itself.
+    below: usize,
+    /// Where things on it moved off, or cast their shadows anew.
+    uncovered: Vec<Area>,
 }
 
-pub fn steps(pairing: &Pairing, order: &[Element]) -> Vec<Step> {
+struct Surfaces(Vec<Surface>);
+
+impl Surfaces {
+    /// `fringes` are where the thing drew before and draws now, in and around its box.
+    fn lay(&mut self, below: usize, area: Area, offset: Offset, [old, new]: [Area; 2]) -> usize {
+        let mut index = below;
+        loop {
+            let backdrop = &mut self.0[index];
+            if offset != backdrop.offset {
+                backdrop.uncovered.extend([old.moved(backdrop.offset), new]);
+            }
+            // What sticks out of a surface lies on the next one too.
+            if index == 0 || backdrop.area.contains(old.moved(backdrop.offset).union(new)) {
+                break;
+            }
+            index = backdrop.below;
+        }
+        self.0.push(Surface { area, offset, below, uncovered: Vec::new() });
+        self.0.len() - 1
+    }
+}
+
+pub fn steps<'a>(pairing: &Pairing<'a>, order: &[Element<'a>]) -> Vec<Step> {
     if !pairing.pairs().any(Pair::has_stirred) {
         return Vec::new();
     }
-    let mut backdrops = vec![(0, 0); pairing.new.nodes.len()];
-    let mut pieces = Vec::new();
+    let mut surfaces = Surfaces(vec![Surface::default()]);
+    let mut surface_of = vec![0; pairing.new.nodes.len()];
     for &element in order {
-        let mut backdrop = element.parent().map_or((0, 0), |parent| backdrops[parent.index]);
-        if let Some(pair) =
-            pairing.of_new(pairing.new.element(element.index)).filter(|pair| pair.is_seen_in_both())
-        {
-            let (old, new, offset) = (pair.old, pair.new, pair.offset());
-            let is_page = matches!(new.tag(), "html" | "body");
-            if (reach::paints_a_box(new) && !is_page) || new.is_pseudo() {
-                pieces.push(Piece { old: extent(old), new: extent(new), offset, backdrop });
-                backdrop = if new.is_pseudo() { backdrop } else { offset };
+        let mut below = element.parent().map_or(0, |parent| surface_of[parent.index]);
+        if let Some(pair) = pairing.of_new(element).filter(|pair| pair.is_seen_in_both()) {
+            let sides = [pair.old, pair.new];
+            if is_a_surface(element) {
+                below = surfaces.lay(
+                    below,
+                    element.visible_area(),
+                    pair.offset(),
+                    sides.map(reach::outer),
+                );
             }
-            if let (Some(old), Some(new)) = (old.text_area(), new.text_area()) {
-                pieces.push(Piece {
-                    old: old.grown(1),
-                    new: new.grown(1),
-                    offset: new.offset_from(old),
-                    backdrop,
-                });
-            }
+            let letters = sides
+                .map(|side| reach::lettering(side).into_iter().fold(Area::default(), Area::union));
+            match sides.map(Element::text_area) {
+                [Some(old), Some(new)] => surfaces.lay(below, new, new.offset_from(old), letters),
+                _ if element.value("display") == "list-item" => {
+                    surfaces.lay(below, Area::default(), pair.offset(), letters)
+                }
+                _ => below,
+            };
         }
-        backdrops[element.index] = backdrop;
+        surface_of[element.index] = below;
     }
-    // Where something moved off, its backdrop shows. What has moved in is compared after that.
-    let mut steps = Vec::new();
-    for piece in &pieces {
-        if piece.offset != piece.backdrop {
-            steps.push(Step::Uncovered(piece.old.moved(piece.backdrop)));
-        }
-        steps.push(Step::Moved(piece.new, piece.offset));
-    }
-    steps
+    let in_turn = |Surface { area, offset, uncovered, .. }| {
+        std::iter::once(Step::Moved(area, offset)).chain(uncovered.into_iter().map(Step::Uncovered))
+    };
+    surfaces.0.into_iter().flat_map(in_turn).collect()
 }
 
-/// Its box and shadow, with no slack: a neighbour may have moved otherwise.
-fn extent(element: Element) -> Area {
-    element.visible_area().grown(css::spread(element, "box-shadow"))
+fn is_a_surface(element: Element) -> bool {
+    match element.parent() {
+        // An icon's box is its owner's, which is of use only if the owner holds nothing else.
+        Some(owner) if element.is_pseudo() => {
+            element.value("position") == "absolute" || owner.children().all(Element::is_pseudo)
+        }
+        _ => !matches!(element.tag(), "html" | "body") && reach::paints_a_box(element),
+    }
 }

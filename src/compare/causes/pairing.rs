@@ -31,7 +31,9 @@ impl<'a> Pairing<'a> {
             if let Some(pair) = pairing.of_new(element) {
                 let [old, new] = [pair.old, pair.new]
                     .map(|side| side.children().map(|child| child.index).collect::<Vec<_>>());
-                pairing.match_siblings(&old, &new, &clues, 0);
+                if pairing.line_up(&old, &new, is_namesake).is_none() {
+                    pairing.match_siblings(&old, &new, &clues, 0);
+                }
             }
         }
         pairing
@@ -39,6 +41,19 @@ impl<'a> Pairing<'a> {
 
     fn join(&mut self, old: usize, new: usize) {
         (self.old_of_new[new], self.new_of_old[old]) = (Some(old), Some(new));
+    }
+
+    /// Pairs them off one for one, if each is like the one in its place.
+    fn line_up(
+        &mut self,
+        old: &[usize],
+        new: &[usize],
+        is_like: fn(Element, Element) -> bool,
+    ) -> Option<()> {
+        let pairs = || old.iter().zip(new);
+        (old.len() == new.len()
+            && pairs().all(|(&a, &b)| is_like(self.old.element(a), self.new.element(b))))
+        .then(|| pairs().for_each(|(&old, &new)| self.join(old, new)))
     }
 
     /// Keeps their order, and tries the next clue on what is left in each gap.
@@ -53,17 +68,7 @@ impl<'a> Pairing<'a> {
             return;
         }
         if clue == CLUES {
-            // All that is left is a like tag in a like place, as when a generated class is renamed.
-            let is_alike = |(&a, &b): (&usize, &usize)| {
-                let (a, b) = (self.old.element(a), self.new.element(b));
-                a.tag() == b.tag()
-                    && (a.classes().any(|class| b.has_class(class))
-                        || a.area() == b.area()
-                        || a.children().count().min(b.children().count()) > 0)
-            };
-            if old.len() == new.len() && old.iter().zip(new).all(is_alike) {
-                old.iter().zip(new).for_each(|(&old, &new)| self.join(old, new));
-            }
+            self.line_up(old, new, is_renamed);
             return;
         }
         let keys = |side: usize, nodes: &[usize]| {
@@ -99,6 +104,19 @@ impl<'a> Pairing<'a> {
     }
 }
 
+fn is_namesake(a: Element, b: Element) -> bool {
+    let classes = a.classes().next().zip(b.classes().next());
+    a.tag() == b.tag() && classes.is_none_or(|(a, b)| a == b)
+}
+
+/// The last resort, as when a generated class gets another name.
+fn is_renamed(a: Element, b: Element) -> bool {
+    a.tag() == b.tag()
+        && (a.classes().any(|class| b.has_class(class))
+            || a.area() == b.area()
+            || a.children().next().and(b.children().next()).is_some())
+}
+
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
@@ -111,7 +129,7 @@ fn clues(map: &ElementMap) -> Vec<[u64; CLUES]> {
     for element in map.elements().rev() {
         let (node, tag) = (element.node(), element.tag());
         let children: Vec<u64> = element.children().map(|child| contents[child.index]).collect();
-        let content = hash((tag, &node.text, &node.content, &children));
+        let content = hash((tag, &node.text, element.content(), &children));
         let classes: Vec<&str> = element.classes().collect();
         // Two empty boxes are not the same box because both are empty.
         let is_empty = children.is_empty() && node.text.is_empty() && node.content.is_empty();
@@ -153,6 +171,11 @@ impl Pair<'_> {
 
     /// Whether its words are other words, and not just more or fewer of them in view.
     pub fn is_reworded(self) -> bool {
+        let digests = [self.old, self.new].map(|side| &side.node().content);
+        if self.old.is_cut() && self.new.is_cut() && digests.iter().all(|digest| !digest.is_empty())
+        {
+            return digests[0] != digests[1];
+        }
         let is_part_of = |part: Element, whole: Element| {
             let mut words = whole.node().text.split(' ');
             part.is_cut()

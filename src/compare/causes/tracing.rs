@@ -1,9 +1,10 @@
 //! Tracing each difference between two maps to its root cause. Pixels play no part in this.
 
 use super::{
+    blame,
     cause::{Cause, Sighting},
     css::{self, Paints},
-    edits::{Edit, Edits, declarations, declared_value},
+    edits::{Edit, Edits, declarations, declared_value, recorded},
     pairing::{Pair, Pairing},
 };
 use crate::compare::map::Element;
@@ -32,6 +33,8 @@ pub enum Effect<'a> {
 pub struct Trace<'a> {
     pub effects: Vec<Effect<'a>>,
     pub sightings: Vec<Sighting<'a>>,
+    /// It looks like a script's answer to a change in the layout, so it is a cause only if no other is.
+    pub is_echo: bool,
 }
 
 /// What an element hands down. The numbers are those of causes.
@@ -157,11 +160,7 @@ impl<'a> Tracer<'a, '_> {
                 .map(|side| declared_value(side, edit.property).unwrap_or("unset"));
             let is_replaced = edit.removed && values[1] != "unset";
             if values[0] != values[1] && !is_replaced {
-                let cause = self.blame_edit(pair, *edit, own);
-                let cause = cause.unwrap_or_else(|| {
-                    self.number(Cause::property(pair.new, edit.property, values[1]))
-                });
-                self.sighted(cause, pair, edit.property, values);
+                let cause = self.blame(pair, Some(*edit), edit.property, values, own);
                 own.variables.push((edit.property, cause));
             }
         }
@@ -206,14 +205,10 @@ impl<'a> Tracer<'a, '_> {
                 return Some(cause);
             }
         }
-        if edit.is_none() && follows_layout(pair, property) {
+        if edit.is_none() && blame::follows_layout(pair, property) {
             return None;
         }
-        let cause = edit.and_then(|edit| self.blame_edit(pair, edit, own));
-        let cause =
-            cause.unwrap_or_else(|| self.number(Cause::property(pair.new, property, values[1])));
-        self.sighted(cause, pair, property, values);
-        Some(cause)
+        Some(self.blame(pair, edit, property, values, own))
     }
 
     /// The cause of another property that this one follows, as a length in `em` follows the font.
@@ -233,6 +228,10 @@ impl<'a> Tracer<'a, '_> {
             |leader| own.cause_of(leader).filter(|_| pair.old.has(leader) != pair.new.has(leader));
         let by_family = match property {
             "border-style" | "border-color" => came_or_went("border-width"),
+            "z-index" => came_or_went("position"),
+            "text-decoration-color" | "text-decoration-style" => {
+                came_or_went("text-decoration-line")
+            }
             "outline-width" | "outline-color" => came_or_went("outline-style"),
             "background-size" | "background-position" => came_or_went("background-image"),
             // The children of a flex or grid container become blocks.
@@ -249,14 +248,7 @@ impl<'a> Tracer<'a, '_> {
     /// Properties such as `width` and `clip-path`, of which the map has only what rules declare.
     fn visit_unrecorded(&mut self, pair: Pair<'a>, edits: &Edits<'a>, own: &Legacy<'a>) {
         let is_unrecorded = |property: &str| {
-            !property.starts_with("--")
-                && !pair
-                    .new
-                    .map
-                    .defaults
-                    .keys()
-                    .any(|name| css::sets(property, name) && !is_optional(name))
-                && !edits.computed.iter().any(|name| css::sets(property, name))
+            !property.starts_with("--") && !recorded(pair).any(|name| css::sets(property, name))
         };
         let mut done = Vec::new();
         for edit in edits.declared.iter().filter(|edit| is_unrecorded(edit.property)) {
@@ -266,14 +258,7 @@ impl<'a> Tracer<'a, '_> {
                 continue;
             }
             done.push(edit.property);
-            if is_measured_by_script(pair, edit, values) {
-                continue;
-            }
-            let cause = self.blame_edit(pair, *edit, own);
-            let cause = cause.unwrap_or_else(|| {
-                self.number(Cause::property(pair.new, edit.property, values[1]))
-            });
-            self.sighted(cause, pair, edit.property, values);
+            let cause = self.blame(pair, Some(*edit), edit.property, values, own);
             self.restyled(cause, pair, edit.property);
         }
         if !own.variables.is_empty() {
@@ -300,13 +285,14 @@ impl<'a> Tracer<'a, '_> {
         }
         // A chart that is given more room draws itself again, which is no cause.
         let is_redrawn = pair.new.tag() == "svg" && pair.is_resized();
-        if pair.old.node().content != pair.new.node().content
-            && !is_redrawn
-            && !pair.differs_in("visibility")
+        if pair.old.content() != pair.new.content() && !is_redrawn && !pair.differs_in("visibility")
         {
             let effect =
                 Effect::Restyled { pair, paints: Paints::Box, can_move_things: pair.is_resized() };
             self.record(Cause::content(pair), effect);
+        }
+        if !(pair.old.map.complete && pair.new.map.complete) {
+            return;
         }
         // A pseudo-element is recorded only while its owner's box is in view.
         let is_drawn = |side: Element| !side.visible_area().is_empty() && !side.has("visibility");
@@ -333,80 +319,28 @@ impl<'a> Tracer<'a, '_> {
         }
     }
 
-    /// Why a declaration applies on one side only. `None` if the reason is the element's own: its
-    /// classes, its state or its `style` attribute.
-    fn blame_edit(&mut self, pair: Pair<'a>, edit: Edit<'a>, own: &Legacy) -> Option<usize> {
-        let selector = &edit.rule.selector;
-        let is_toggled = |pair: &Pair| {
-            // Of an element out of sight, only the first class is recorded.
-            let lacks = |a: Element, b: Element| {
-                b.is_seen()
-                    && a.classes().any(|class| !b.has_class(class) && mentions(selector, class))
-            };
-            lacks(pair.old, pair.new) || lacks(pair.new, pair.old)
-        };
-        let mut lineage = pair.new.lineage().filter_map(|element| self.pairing.of_new(element));
-        if let Some(toggled) = lineage.find(is_toggled) {
-            let is_own = toggled.new.index == pair.new.index
-                && !matches!(pair.new.tag(), "html" | "body")
-                && !edit.property.starts_with("--");
-            return (!is_own).then(|| self.number(Cause::classes(toggled)));
-        }
-        let counts_siblings = [":nth-", ":first-", ":last-", ":only-", ":has(", " + ", " ~ "]
-            .iter()
-            .any(|part| selector.contains(part));
-        if counts_siblings && own.neighbour.is_some() {
-            return own.neighbour;
-        }
-        let other_side = if edit.removed { self.pairing.new } else { self.pairing.old };
-        let namesakes: Vec<_> =
-            other_side.rules.iter().filter(|rule| rule.selector == *selector).collect();
-        let declarations: Vec<_> = (edit.rule.declarations.iter())
-            // Which variables a map keeps depends on the page, so each is a cause of its own.
-            .filter(|(name, _)| {
-                name == edit.property
-                    || !(name.starts_with("--") || edit.property.starts_with("--"))
-            })
-            .filter(|declaration| {
-                !namesakes.iter().any(|rule| rule.declarations.contains(declaration))
-            })
-            .cloned()
-            .collect();
-        let is_edited =
-            !selector.is_empty() && declarations.iter().any(|(name, _)| name == edit.property);
-        is_edited.then(|| {
-            self.number(Cause::Rule {
-                selector: selector.clone(),
-                declarations,
-                removed: edit.removed,
-            })
-        })
+    /// The cause of a property that changed at first hand.
+    fn blame(
+        &mut self,
+        pair: Pair<'a>,
+        edit: Option<Edit<'a>>,
+        property: &'a str,
+        values: [&'a str; 2],
+        own: &Legacy,
+    ) -> usize {
+        let cause = edit.and_then(|edit| self.blame_edit(pair, edit, own));
+        let cause =
+            cause.unwrap_or_else(|| self.number(Cause::property(pair.new, property, values[1])));
+        let is_echo =
+            edit.is_some_and(|edit| blame::is_measured_by_script(self.pairing, pair, edit, values));
+        let trace = &mut self.causes[cause];
+        trace.is_echo = is_echo && (trace.is_echo || trace.sightings.is_empty());
+        self.sighted(cause, pair, property, values);
+        cause
     }
-}
 
-/// Recorded only where a style sheet is closed to us.
-fn is_optional(property: &str) -> bool {
-    matches!(property, "width" | "height" | "max-width" | "min-height")
-}
-
-fn mentions(selector: &str, class: &str) -> bool {
-    selector.replace('\\', "").split('.').skip(1).any(|rest| {
-        rest.strip_prefix(class).is_some_and(|rest| {
-            !rest.starts_with(|c: char| c.is_alphanumeric() || c == '-' || c == '_')
-        })
-    })
-}
-
-/// Browsers report these as lengths, after working them out from the sizes of boxes.
-fn follows_layout(pair: Pair, property: &str) -> bool {
-    let is_relative = declarations(pair.new).any(|(_, name, value)| {
-        css::sets(name, property) && ["auto", "%", "var("].iter().any(|part| value.contains(part))
-    });
-    matches!(property, "margin" | "padding" | "transform") && is_relative
-}
-
-/// Scripts measure the layout and write what they find into `style`. Such a length is an effect.
-fn is_measured_by_script(pair: Pair, edit: &Edit, values: [&str; 2]) -> bool {
-    let _ = (pair, edit, values);
-    false
+    fn blame_edit(&mut self, pair: Pair<'a>, edit: Edit<'a>, own: &Legacy) -> Option<usize> {
+        let by_neighbour = own.neighbour.filter(|_| blame::counts_siblings(edit));
+        by_neighbour.or_else(|| Some(self.number(blame::origin(self.pairing, pair, edit)?)))
+    }
 }

@@ -5,14 +5,25 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 /// `*` matches any text, slashes included. Every other character stands for itself, because
 /// URLs and page names are full of `?`, `[` and `{`.
 #[derive(Debug, Clone, Default)]
-pub struct Globs(GlobSet);
+pub struct Globs {
+    patterns: Vec<String>,
+    set: GlobSet,
+}
+
+impl PartialEq for Globs {
+    fn eq(&self, other: &Self) -> bool {
+        self.patterns == other.patterns
+    }
+}
 
 impl Globs {
     pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
         let mut set = GlobSetBuilder::new();
-        for pattern in patterns {
+        let patterns: Vec<String> =
+            patterns.into_iter().map(|pattern| pattern.as_ref().to_owned()).collect();
+        for pattern in &patterns {
             let mut escaped = String::new();
-            for (index, literal) in pattern.as_ref().split('*').enumerate() {
+            for (index, literal) in pattern.split('*').enumerate() {
                 if index > 0 && !escaped.ends_with('*') {
                     escaped.push('*');
                 }
@@ -21,15 +32,24 @@ impl Globs {
             let glob = GlobBuilder::new(&escaped).backslash_escape(false).build();
             set.add(glob.expect("everything but the stars is escaped"));
         }
-        Self(set.build().expect("each glob is valid"))
+        Self { patterns, set: set.build().expect("each glob is valid") }
+    }
+
+    pub fn patterns(&self) -> &[String] {
+        &self.patterns
+    }
+
+    /// A glob need not spell out a URL's query.
+    pub fn matches_url(&self, url: &str) -> bool {
+        self.matches(url) || url.split_once('?').is_some_and(|(bare, _)| self.matches(bare))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.set.is_empty()
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.0.is_match(text)
+        self.set.is_match(text)
     }
 
     /// As a filter: no patterns at all let everything through.

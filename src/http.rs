@@ -5,6 +5,7 @@ use std::time::Duration;
 /// A client that honours the environment's proxy, except for a `url` on this machine.
 pub fn client_for(url: &url::Url) -> reqwest::ClientBuilder {
     // Fails only when an earlier call has installed it.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but needs no CMake")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = reqwest::Client::builder()
         .user_agent(concat!("stillframe/", env!("CARGO_PKG_VERSION")))

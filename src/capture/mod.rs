@@ -1,1 +1,18 @@
-//! capture
+//! Loads a page, runs its steps, lets it settle and takes its picture.
+//!
+//! Nothing here names a protocol. What runs in the page is in `scripts/`, the same for every browser.
+
+mod camera;
+mod error;
+mod load;
+mod login;
+mod options;
+mod picture;
+mod settle;
+mod stage;
+mod steps;
+mod traffic;
+
+pub use camera::{Camera, Capture, Wanted, describe_machine};
+pub use error::{Kind, LoadError};
+pub use login::Sessions;

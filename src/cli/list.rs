@@ -1,8 +1,26 @@
-use crate::exit::Exit;
+use super::suite_args::{SelectionArgs, SuiteArgs};
+use crate::{
+    exit::Exit,
+    plan::{self, Purpose},
+    report::plain,
+};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    suite: SuiteArgs,
+    #[command(flatten)]
+    selection: SelectionArgs,
+}
 
-pub fn execute(_: Args) -> anyhow::Result<Exit> {
-    crate::refuse!("`list` is not built yet")
+pub fn execute(Args { suite, selection }: Args) -> anyhow::Result<Exit> {
+    suite.with_suite(Vec::new(), async |suite, layout| {
+        let plan =
+            plan::build(suite, layout, &selection.selection(layout)?, Purpose::Listing).await?;
+        plan.servers.stop().await;
+        let shots =
+            selection.shard.map_or(plan.shots.clone(), |shard| plan::shard(&plan.shots, shard));
+        super::print(&shots.iter().map(|shot| plain(&shot.id) + "\n").collect::<String>());
+        Ok(Exit::Success)
+    })
 }

@@ -13,6 +13,7 @@ mod prune;
 mod review;
 mod run;
 mod schema;
+mod suite_args;
 mod update;
 
 use crate::exit::{Exit, Refusal};
@@ -89,4 +90,12 @@ pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Res
     let outcome = runtime.block_on(work);
     runtime.shutdown_background();
     outcome
+}
+
+/// Prints whole lines. A reader that has gone, such as `head`, is no error.
+fn print(text: &str) {
+    use std::io::Write;
+    if !text.is_empty() {
+        let _ = writeln!(std::io::stdout(), "{}", text.trim_end());
+    }
 }

@@ -1,8 +1,9 @@
-use crate::exit::Exit;
+use crate::{exit::Exit, manifest};
 
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn execute(_: Args) -> anyhow::Result<Exit> {
-    crate::refuse!("`schema` is not built yet")
+    super::print(&serde_json::to_string_pretty(&manifest::schema())?);
+    Ok(Exit::Success)
 }

@@ -1,8 +1,25 @@
-use crate::exit::Exit;
+use crate::{baseline, exit::Exit, report, results::Status, run::Finished};
+use anyhow::Result;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    run: super::run::Args,
+    /// Replace baselines that another OS or architecture recorded
+    #[arg(long)]
+    force: bool,
+}
 
-pub fn execute(_: Args) -> anyhow::Result<Exit> {
-    crate::refuse!("`update` is not built yet")
+pub fn execute(args: Args) -> Result<Exit> {
+    let (Finished { results, folder, signal }, layout) = args.run.run()?;
+    super::print(&report::summary(&results, folder.path()));
+    if let Some(signal) = signal {
+        return Ok(signal);
+    }
+    super::print(&baseline::update(&layout, folder.path(), &results, args.force)?);
+    Ok(match results.exit() {
+        Exit::NeedsReview if results.count(Status::Unstable) == 0 => Exit::Success,
+        exit => exit,
+    })
 }

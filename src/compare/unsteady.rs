@@ -116,7 +116,9 @@ impl<'a> Compound<'a> {
         let tag = Some(self.element.tag()).filter(|tag| is_plain(tag)).unwrap_or("*");
         let name = match self.id {
             Some(id) => format!("#{id}"),
-            None => self.classes.iter().fold(tag.to_owned(), |name, class| name + "." + class),
+            None => {
+                self.classes.iter().fold(tag.to_owned(), |name, class| format!("{name}.{class}"))
+            }
         };
         self.nth.map_or(name.clone(), |nth| format!("{name}:nth-child({nth})"))
     }

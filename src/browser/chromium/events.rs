@@ -1,0 +1,290 @@
+//! DevTools events from a page and its workers: answered at once, or passed on as [`Event`]s.
+
+use super::Chromium;
+use crate::{
+    browser::{
+        Event, Events, Failure, Fault, Realm, Request, Resource, Rules, TabOptions,
+        rules::Ruling,
+        socket::{Socket, text},
+    },
+    redact::Credentials,
+};
+use serde_json::{Value, json, value::RawValue};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard},
+};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+pub struct Translator {
+    socket: Socket,
+    page_session: String,
+    top_frame: String,
+    script: String,
+    rules: Arc<Rules>,
+    proxy_login: Option<Credentials>,
+    events: mpsc::UnboundedSender<Event>,
+    crashed: CancellationToken,
+    /// The page's session and those of its workers, each with a token that its end cancels.
+    sessions: Mutex<HashMap<String, CancellationToken>>,
+}
+
+impl Translator {
+    pub fn start(
+        browser: &Chromium,
+        session: &str,
+        top_frame: String,
+        options: &TabOptions,
+    ) -> (Arc<Self>, Events) {
+        let (events, receiver) = mpsc::unbounded_channel();
+        let translator = Arc::new(Self {
+            socket: browser.socket.clone(),
+            page_session: session.to_owned(),
+            top_frame,
+            script: options.script.clone(),
+            rules: options.rules.clone(),
+            proxy_login: browser.proxy_login.clone(),
+            events,
+            crashed: CancellationToken::new(),
+            sessions: Mutex::default(),
+        });
+        translator.listen(session);
+        (translator, receiver)
+    }
+
+    fn sessions(&self) -> MutexGuard<'_, HashMap<String, CancellationToken>> {
+        self.sessions.lock().expect("no panic holds the lock")
+    }
+
+    fn listen(self: &Arc<Self>, session: &str) {
+        self.sessions().insert(session.to_owned(), self.crashed.child_token());
+        let translator = self.clone();
+        self.socket.listen(
+            session,
+            Arc::new(move |session, method, params| translator.hear(session, method, params)),
+        );
+    }
+
+    pub fn stop(&self) {
+        for (session, ended) in self.sessions().drain() {
+            self.socket.forget(&session);
+            ended.cancel();
+        }
+    }
+
+    /// Resolves when a session can no longer answer.
+    pub fn ended(&self, session: &str) -> impl Future<Output = Fault> + use<> {
+        let (ended, crashed) = (self.sessions().get(session).cloned(), self.crashed.clone());
+        async move {
+            if let Some(ended) = ended {
+                ended.cancelled().await;
+            }
+            if crashed.is_cancelled() {
+                Fault::Crashed
+            } else {
+                Fault::Refused("a worker that has ended".into())
+            }
+        }
+    }
+
+    pub fn emit(&self, event: Event) {
+        let _ = self.events.send(event);
+    }
+
+    /// What a page or a worker must be told before it runs.
+    pub fn watching_commands(&self) -> Vec<(&'static str, Value)> {
+        let mut commands = vec![
+            // No body is ever read back, and keeping them is most of this domain's cost.
+            (
+                "Network.enable",
+                json!({"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1}),
+            ),
+            ("Runtime.enable", json!({})),
+            ("Runtime.setMaxCallStackSizeToCapture", json!({"size": 0})),
+            (
+                "Target.setAutoAttach",
+                json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}),
+            ),
+        ];
+        commands.extend(self.interception());
+        commands
+    }
+
+    fn interception(&self) -> Option<(&'static str, Value)> {
+        let globs =
+            if self.proxy_login.is_some() { vec![String::new()] } else { self.rules.globs() };
+        let pattern = |glob: &String| json!({"urlPattern": format!("{}*", glob.replace('\\', "\\\\").replace('?', "\\?"))});
+        let params = json!({"patterns": globs.iter().map(pattern).collect::<Value>(), "handleAuthRequests": self.proxy_login.is_some()});
+        (!globs.is_empty()).then_some(("Fetch.enable", params))
+    }
+
+    fn hear(self: &Arc<Self>, session: &str, method: &str, raw: &RawValue) {
+        // Most events are of no interest, and are not parsed.
+        let params = || serde_json::from_str::<Value>(raw.get()).unwrap_or_default();
+        match method {
+            "Network.requestWillBeSent" => {
+                self.emit(Event::Request(self.request(session, &params())))
+            }
+            "Network.responseReceived" => {
+                let params = params();
+                let response = &params["response"];
+                let status = response["status"].as_u64().unwrap_or_default() as u16;
+                let is_event_stream = response["mimeType"] == "text/event-stream";
+                self.emit(Event::Response {
+                    id: text(&params["requestId"]),
+                    status,
+                    is_event_stream,
+                });
+            }
+            "Network.loadingFinished" => {
+                self.emit(Event::Finished { id: text(&params()["requestId"]) })
+            }
+            "Network.loadingFailed" => {
+                let params = params();
+                let rule = params["corsErrorStatus"]["corsError"]
+                    .as_str()
+                    .or(params["blockedReason"].as_str());
+                let failure = match rule {
+                    Some(rule) if rule != "inspector" => Failure::Forbidden(rule.to_owned()),
+                    _ => Failure::from_code(&text(&params["errorText"])),
+                };
+                self.emit(Event::Failed { id: text(&params["requestId"]), failure });
+            }
+            "Page.frameNavigated" => self.left(text(&params()["frame"]["id"])),
+            "Page.frameDetached" => self.left(text(&params()["frameId"])),
+            "Runtime.executionContextCreated" => {
+                let context = &params()["context"];
+                if context["auxData"]["isDefault"] != false {
+                    let is_top = context["auxData"]["frameId"] == *self.top_frame;
+                    self.emit(Event::RealmCreated(Realm {
+                        channel: session.to_owned(),
+                        id: text(&context["uniqueId"]),
+                        is_top,
+                    }));
+                }
+            }
+            "Runtime.executionContextDestroyed" => {
+                self.emit(Event::RealmGone { id: text(&params()["executionContextUniqueId"]) })
+            }
+            "Runtime.exceptionThrown" => {
+                self.emit(Event::PageError(describe_exception(&params()["exceptionDetails"])))
+            }
+            "Page.javascriptDialogOpening" => {
+                self.socket.tell(
+                    session,
+                    "Page.handleJavaScriptDialog",
+                    json!({"accept": params()["type"] == "beforeunload"}),
+                );
+            }
+            "Fetch.requestPaused" => self.rule_on(session, &params()),
+            "Fetch.authRequired" => self.log_in_to_proxy(session, &params()),
+            "Target.attachedToTarget" => self.adopt(&params()),
+            "Target.detachedFromTarget" => {
+                let child = text(&params()["sessionId"]);
+                self.socket.forget(&child);
+                self.sessions().remove(&child).inspect(|ended| ended.cancel());
+                self.left(child);
+            }
+            "Inspector.targetCrashed" | "Inspector.detached" if session == self.page_session => {
+                self.crashed.cancel();
+                self.emit(Event::Crashed);
+            }
+            _ => {}
+        }
+    }
+
+    fn left(&self, owner: String) {
+        self.emit(Event::Left { is_top: owner == self.top_frame, owner });
+    }
+
+    fn request(&self, session: &str, params: &Value) -> Request {
+        let owner =
+            params["frameId"].as_str().filter(|_| session == self.page_session).unwrap_or(session);
+        let resource = match params["type"].as_str().unwrap_or_default() {
+            "Document" if owner == self.top_frame => Resource::Page,
+            "Document" => Resource::Frame,
+            "Stylesheet" | "Image" | "Font" | "Script" => Resource::Asset,
+            "XHR" | "Fetch" | "TextTrack" => Resource::Data,
+            // An SVG `use` of another file, as opposed to the browser's own look for an icon.
+            "Other" if params["initiator"]["type"] != "other" => Resource::Data,
+            _ => Resource::Background,
+        };
+        Request {
+            id: text(&params["requestId"]),
+            url: text(&params["request"]["url"]),
+            resource,
+            owner: owner.to_owned(),
+        }
+    }
+
+    /// A new worker waits for us, so that it runs under our clock and rules from its first line.
+    fn adopt(self: &Arc<Self>, params: &Value) {
+        let session = text(&params["sessionId"]);
+        self.listen(&session);
+        let commands = match params["targetInfo"]["type"].as_str() {
+            Some("worker") => [
+                self.watching_commands(),
+                vec![("Runtime.evaluate", json!({"expression": self.script}))],
+            ]
+            .concat(),
+            _ => self.interception().into_iter().collect(),
+        };
+        for (method, params) in commands {
+            self.socket.tell(&session, method, params);
+        }
+        self.socket.tell(&session, "Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    fn rule_on(&self, session: &str, params: &Value) {
+        let request = &params["request"];
+        let own = request["headers"].as_object().into_iter().flatten();
+        let own: Vec<_> = own.map(|(name, value)| (name.clone(), text(value))).collect();
+        let listed = |headers: Vec<(String, String)>| {
+            headers
+                .iter()
+                .map(|(name, value)| json!({"name": name, "value": value}))
+                .collect::<Value>()
+        };
+        let (method, mut answer) = match self.rules.rule(&text(&request["url"]), &own) {
+            Ruling::Block => ("Fetch.failRequest", json!({"errorReason": "BlockedByClient"})),
+            Ruling::Answer(mock) => (
+                "Fetch.fulfillRequest",
+                json!({"responseCode": 200, "responseHeaders": listed(mock.headers(&own)), "body": mock.body}),
+            ),
+            Ruling::Send(Some(headers)) => {
+                ("Fetch.continueRequest", json!({"headers": listed(headers)}))
+            }
+            Ruling::Send(None) => ("Fetch.continueRequest", json!({})),
+        };
+        answer["requestId"] = params["requestId"].clone();
+        self.socket.tell(session, method, answer);
+    }
+
+    fn log_in_to_proxy(&self, session: &str, params: &Value) {
+        let response = match self
+            .proxy_login
+            .as_ref()
+            .filter(|_| params["authChallenge"]["source"] == "Proxy")
+        {
+            Some(login) => {
+                json!({"response": "ProvideCredentials", "username": login.user, "password": login.password})
+            }
+            None => json!({"response": "CancelAuth"}),
+        };
+        self.socket.tell(
+            session,
+            "Fetch.continueWithAuth",
+            json!({"requestId": params["requestId"], "authChallengeResponse": response}),
+        );
+    }
+}
+
+/// The message without its stack, whose URLs may hold tokens.
+pub fn describe_exception(details: &Value) -> String {
+    let thrown = &details["exception"];
+    let description = [&thrown["description"], &thrown["value"], &details["text"]]
+        .into_iter()
+        .find_map(Value::as_str);
+    description.unwrap_or_default().split("\n    at ").next().unwrap_or_default().to_owned()
+}

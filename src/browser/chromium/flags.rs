@@ -1,0 +1,119 @@
+//! How Chromium is started.
+
+use crate::browser::Launcher;
+use serde_json::{Value, json};
+
+const FLAGS: &[&str] = &[
+    // The same pixels on every load.
+    "--force-color-profile=srgb",
+    "--hide-scrollbars",
+    "--disable-partial-raster",
+    "--disable-checker-imaging",
+    "--disable-image-animation-resync",
+    "--disable-smooth-scrolling",
+    "--disable-threaded-animation",
+    "--disable-lcd-text",
+    "--disable-gpu",
+    "--enable-unsafe-swiftshader",
+    "--autoplay-policy=no-user-gesture-required",
+    "--mute-audio",
+    // Every tab is treated as the one in front.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-back-forward-cache",
+    // Keeps all of a page's frames in one process, under one clock. A context holds nothing but
+    // the page under test, and the sandbox stays on.
+    "--disable-site-isolation-trials",
+    // No traffic but the page's.
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-extensions",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-breakpad",
+    "--disable-field-trial-config",
+    "--no-default-browser-check",
+];
+
+const ENABLED_FEATURES: &[&str] = &["CDPScreenshotNewSurface"];
+
+const DISABLED_FEATURES: &[&str] = &[
+    "IsolateSandboxedIframes",
+    "PaintHolding",
+    "HttpsUpgrades",
+    "Translate",
+    "MediaRouter",
+    "OptimizationHints",
+    "AutofillServerCommunication",
+    "SpareRendererForSitePerProcess",
+];
+
+const BLINK_SETTINGS: &[&str] = &[
+    // GIF and APNG stay on their first frame.
+    "imageAnimationPolicy=2",
+    // Paints below the viewport too. `captureBeyondViewport` would switch this on for us, but it
+    // also lays the page out at 1x1, which flips media queries and fires observers.
+    "mainFrameClipsContent=false",
+    // A mouse, whatever is plugged in to the machine.
+    "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+pub fn capabilities(launcher: &Launcher, sandboxed: bool) -> Value {
+    let launch = &launcher.launch;
+    let installation = launcher.installation.as_ref();
+    let mut args: Vec<String> = FLAGS.iter().map(|flag| (*flag).to_owned()).collect();
+    let wanted = [
+        ("--no-sandbox", !sandboxed),
+        ("--headless", !launch.headed),
+        ("--ignore-certificate-errors", launch.ignore_https_errors),
+        (
+            "--disable-dev-shm-usage",
+            installation.is_none() || crate::machine::has_small_shared_memory(),
+        ),
+    ];
+    args.extend(
+        wanted.iter().filter(|(_, is_wanted)| *is_wanted).map(|(flag, _)| (*flag).to_owned()),
+    );
+    if let Some(proxy) = &launch.proxy {
+        args.push(format!("--proxy-server={}://{}", proxy.server.scheme(), proxy.host_and_port()));
+        // Loopback would otherwise bypass it unasked.
+        args.push(format!("--proxy-bypass-list=<-loopback>;{}", proxy.bypass.join(";")));
+    }
+
+    // Only the last of a repeated flag counts, so the user's lists join ours.
+    let port_bound: &[&str] =
+        if launch.binds_cookies_to_ports { &["EnablePortBoundCookies"] } else { &[] };
+    let mut lists = [
+        ("--enable-features=", [ENABLED_FEATURES, port_bound].concat()),
+        ("--disable-features=", DISABLED_FEATURES.to_vec()),
+        ("--blink-settings=", BLINK_SETTINGS.to_vec()),
+    ];
+    for arg in &launch.args {
+        match lists.iter_mut().find(|(flag, _)| arg.starts_with(flag)) {
+            Some((flag, list)) => list.push(&arg[flag.len()..]),
+            None => args.push(arg.clone()),
+        }
+    }
+    args.extend(lists.map(|(flag, list)| format!("{flag}{}", list.join(","))));
+
+    let binary = installation.map(|found| &found.browser).or(launch.path.as_ref());
+    let is_edge = binary
+        .and_then(|path| path.file_name())
+        .is_some_and(|name| name.to_string_lossy().to_lowercase().contains("edge"));
+    let (name, vendor) = if is_edge {
+        ("MicrosoftEdge", "ms:edgeOptions")
+    } else {
+        ("chrome", "goog:chromeOptions")
+    };
+    let mut capabilities =
+        json!({"browserName": name, vendor: {"args": args, "excludeSwitches": ["enable-logging"]}});
+    if let Some(binary) = binary {
+        capabilities[vendor]["binary"] = binary.to_string_lossy().into();
+    }
+    if let (None, Some(version)) = (installation, &launch.version) {
+        capabilities["browserVersion"] = version.as_str().into();
+    }
+    capabilities
+}

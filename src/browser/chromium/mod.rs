@@ -1,0 +1,59 @@
+//! Chromium, Chrome and Edge, over the DevTools protocol.
+
+mod events;
+mod flags;
+mod page;
+
+pub use flags::capabilities;
+
+use super::{
+    Answer, Events, Protocol, Tab, TabOptions,
+    driver::Session,
+    socket::{Socket, text},
+};
+use crate::{http, redact::Credentials};
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+pub async fn socket_url(session: &Session) -> Result<String> {
+    if let Some(through_grid) = session.capability("se:cdp").as_str() {
+        return Ok(through_grid.to_owned());
+    }
+    let vendors = ["goog:chromeOptions", "ms:edgeOptions"];
+    let address =
+        vendors.iter().find_map(|vendor| session.capability(vendor)["debuggerAddress"].as_str());
+    let mut url: url::Url = format!(
+        "http://{}/json/version",
+        address.context("the session reports no debugger address")?
+    )
+    .parse()?;
+    // The address is the driver's own view of it.
+    url.set_host(session.server.host_str())?;
+    let version: Value = http::client_for(&url).build()?.get(url).send().await?.json().await?;
+    Ok(text(&version["webSocketDebuggerUrl"]))
+}
+
+pub struct Chromium {
+    socket: Socket,
+    user_agent: String,
+    proxy_login: Option<Credentials>,
+}
+
+impl Chromium {
+    pub async fn new(socket: Socket, proxy_login: Option<Credentials>) -> Answer<Self> {
+        let version: Value = socket.call("", "Browser.getVersion", json!({})).await?;
+        Ok(Self { socket, user_agent: text(&version["userAgent"]), proxy_login })
+    }
+}
+
+#[async_trait::async_trait]
+impl Protocol for Chromium {
+    async fn open(&self, options: &TabOptions) -> Answer<(Box<dyn Tab>, Events)> {
+        let (page, events) = page::Page::open(self, options).await?;
+        Ok((Box::new(page), events))
+    }
+
+    async fn ping(&self) -> Answer {
+        self.socket.call::<Value>("", "Browser.getVersion", json!({})).await.map(drop)
+    }
+}

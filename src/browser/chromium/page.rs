@@ -1,0 +1,260 @@
+//! One browser context with one page in it.
+
+use super::{Chromium, events::Translator};
+use crate::browser::{
+    Answer, Clip, Cookie, Event, Events, Failure, Fault, Key, Realm, Tab, TabOptions, Viewport,
+    socket::{Screenshot, Socket, text},
+};
+use futures_util::future::try_join_all;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use std::sync::Arc;
+
+pub struct Page {
+    socket: Socket,
+    context: Context,
+    session: String,
+    translator: Arc<Translator>,
+}
+
+/// Closes when dropped, so a load that is cut short leaves no tab behind.
+struct Context {
+    socket: Socket,
+    id: String,
+}
+
+impl Context {
+    fn id(&self) -> Value {
+        json!({"browserContextId": self.id})
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.socket.tell("", "Target.disposeBrowserContext", self.id());
+    }
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        self.translator.stop();
+    }
+}
+
+type Command = (&'static str, Value);
+
+impl Page {
+    pub async fn open(browser: &Chromium, options: &TabOptions) -> Answer<(Self, Events)> {
+        let socket = browser.socket.clone();
+        let made: Value = socket
+            .call("", "Target.createBrowserContext", json!({"disposeOnDetach": true}))
+            .await?;
+        let context = Context { socket: socket.clone(), id: text(&made["browserContextId"]) };
+        socket.tell(
+            "",
+            "Browser.setDownloadBehavior",
+            json!({"behavior": "deny", "browserContextId": context.id}),
+        );
+        let Viewport { width, height, .. } = options.viewport;
+        let wanted = json!({"url": "about:blank", "browserContextId": context.id, "newWindow": true, "width": width, "height": height});
+        let target: Value = socket.call("", "Target.createTarget", wanted).await?;
+        let attached: Value = socket
+            .call(
+                "",
+                "Target.attachToTarget",
+                json!({"targetId": target["targetId"], "flatten": true}),
+            )
+            .await?;
+        let session = text(&attached["sessionId"]);
+        let (translator, events) =
+            Translator::start(browser, &session, text(&target["targetId"]), options);
+        let page = Self { socket, context, session, translator };
+
+        let media = json!([
+            {"name": "prefers-reduced-motion", "value": "reduce"},
+            {"name": "prefers-color-scheme", "value": if options.dark { "dark" } else { "light" }},
+        ]);
+        let mut commands = page.translator.watching_commands();
+        commands.extend([
+            ("Page.enable", json!({})),
+            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": options.script})),
+            ("Emulation.setEmulatedMedia", json!({"features": media})),
+            ("Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
+            ("Emulation.setTimezoneOverride", json!({"timezoneId": options.timezone})),
+            ("Emulation.setLocaleOverride", json!({"locale": options.locale})),
+            (
+                "Emulation.setUserAgentOverride",
+                json!({"userAgent": browser.user_agent, "acceptLanguage": options.locale}),
+            ),
+        ]);
+        if !options.real_time {
+            commands.extend([
+                ("Animation.enable", json!({})),
+                ("Animation.setPlaybackRate", json!({"playbackRate": 0})),
+            ]);
+        }
+        commands.extend(viewport_and_cookies(options));
+        page.call_all(commands).await?;
+        Ok((page, events))
+    }
+
+    fn call<T: DeserializeOwned>(
+        &self,
+        session: &str,
+        method: &'static str,
+        params: Value,
+    ) -> impl Future<Output = Answer<T>> {
+        let reply = self.socket.call(session, method, params);
+        // A crashed page, or a worker that has ended, never answers.
+        let ended = self.translator.ended(session);
+        async move {
+            tokio::select! { reply = reply => reply, fault = ended => Err(fault) }
+        }
+    }
+
+    async fn call_all(&self, commands: impl IntoIterator<Item = Command>) -> Answer {
+        let replies: Vec<_> = commands
+            .into_iter()
+            .map(|(method, params)| self.call::<Value>(&self.session, method, params))
+            .collect();
+        try_join_all(replies).await.map(drop)
+    }
+}
+
+fn viewport_and_cookies(options: &TabOptions) -> Vec<Command> {
+    let Viewport { width, height, scale, touch } = options.viewport;
+    let metrics = json!({"width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": scale, "mobile": false});
+    let mut commands = vec![
+        ("Emulation.setDeviceMetricsOverride", metrics),
+        ("Emulation.setTouchEmulationEnabled", json!({"enabled": touch})),
+    ];
+    if !options.cookies.is_empty() {
+        commands.push((
+            "Network.setCookies",
+            json!({"cookies": options.cookies.iter().map(cookie_param).collect::<Value>()}),
+        ));
+    }
+    commands
+}
+
+fn cookie_param(cookie: &Cookie) -> Value {
+    let mut param = json!({
+        "name": cookie.name, "value": cookie.value, "domain": cookie.domain, "path": cookie.path,
+        "secure": cookie.secure, "httpOnly": cookie.http_only, "sourcePort": cookie.port.map_or(-1, i32::from),
+    });
+    if let Some((first, rest)) = cookie.same_site.as_ref().and_then(|word| word.split_at_checked(1))
+    {
+        param["sameSite"] = format!("{}{rest}", first.to_uppercase()).into();
+    }
+    param
+}
+
+#[async_trait::async_trait]
+impl Tab for Page {
+    fn navigate(&self, url: &str) {
+        let reply = self.socket.call::<Value>(&self.session, "Page.navigate", json!({"url": url}));
+        let translator = self.translator.clone();
+        let ended = translator.ended(&self.session);
+        tokio::spawn(async move {
+            let failure = match tokio::select! { reply = reply => reply, _ = ended => return } {
+                Ok(reply) if reply["isDownload"] == true => Failure::Download,
+                Ok(reply) => match reply["errorText"].as_str() {
+                    Some(code) => Failure::from_code(code),
+                    None => return,
+                },
+                Err(fault) => Failure::Broken(fault.to_string()),
+            };
+            translator.emit(Event::NavigationFailed(failure));
+        });
+    }
+
+    async fn evaluate(&self, realm: &Realm, expression: &str) -> Answer<Option<String>> {
+        let params = json!({"expression": expression, "uniqueContextId": realm.id, "awaitPromise": true, "returnByValue": true});
+        let mut reply: Value = self.call(&realm.channel, "Runtime.evaluate", params).await?;
+        if let Some(details) = reply.get("exceptionDetails") {
+            return Err(Fault::Script(super::events::describe_exception(details)));
+        }
+        Ok(serde_json::from_value(reply["result"]["value"].take()).ok())
+    }
+
+    async fn point(&self, x: f64, y: f64, click: bool) -> Answer {
+        let event = |kind, button, count| {
+            (
+                "Input.dispatchMouseEvent",
+                json!({"type": kind, "x": x, "y": y, "button": button, "clickCount": count}),
+            )
+        };
+        let events = [
+            event("mouseMoved", "none", 0),
+            event("mousePressed", "left", 1),
+            event("mouseReleased", "left", 1),
+        ];
+        self.call_all(events.into_iter().take(if click { 3 } else { 1 })).await
+    }
+
+    async fn press(&self, keys: &[Key]) -> Answer {
+        const SHIFT: u8 = 8;
+        let mut held = 0;
+        let mut events = Vec::new();
+        for (key, is_down) in
+            keys.iter().map(|key| (key, true)).chain(keys.iter().rev().map(|key| (key, false)))
+        {
+            held ^= key.modifier();
+            let typed = key
+                .text
+                .filter(|_| is_down && held & !SHIFT == 0)
+                .map(String::from)
+                .unwrap_or_default();
+            let kind = if is_down { "keyDown" } else { "keyUp" };
+            let event = json!({"type": kind, "modifiers": held, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.key_code, "text": typed});
+            events.push(("Input.dispatchKeyEvent", event));
+        }
+        self.call_all(events).await
+    }
+
+    async fn type_text(&self, text: &str) -> Answer {
+        self.call_all([("Input.insertText", json!({"text": text}))]).await
+    }
+
+    async fn screenshot(&self, clip: Option<Clip>) -> Answer<Vec<u8>> {
+        let mut params = json!({"optimizeForSpeed": true});
+        if let Some(clip) = clip {
+            params["clip"] = json!(clip);
+            params["clip"]["scale"] = 1.into();
+        }
+        self.call::<Screenshot>(&self.session, "Page.captureScreenshot", params).await?.into_png()
+    }
+
+    async fn cookies(&self) -> Answer<Vec<Cookie>> {
+        let reply: Value = self.socket.call("", "Storage.getCookies", self.context.id()).await?;
+        let cookies = reply["cookies"].as_array().into_iter().flatten().map(|cookie| Cookie {
+            name: text(&cookie["name"]),
+            value: text(&cookie["value"]),
+            domain: text(&cookie["domain"]),
+            path: text(&cookie["path"]),
+            port: serde_json::from_value(cookie["sourcePort"].clone()).ok(),
+            secure: cookie["secure"] == true,
+            http_only: cookie["httpOnly"] == true,
+            same_site: cookie["sameSite"].as_str().map(str::to_lowercase),
+        });
+        Ok(cookies.collect())
+    }
+
+    async fn reset(&self, options: &TabOptions) -> Answer {
+        let wipe = |origin: &url::Origin| {
+            let kinds = "local_storage,indexeddb,cache_storage,service_workers,file_systems";
+            (
+                "Storage.clearDataForOrigin",
+                json!({"origin": origin.ascii_serialization(), "storageTypes": kinds}),
+            )
+        };
+        let wipes = options
+            .rules
+            .origins
+            .iter()
+            .map(wipe)
+            .chain([("Network.clearBrowserCookies", json!({}))]);
+        self.call_all(wipes.collect::<Vec<_>>()).await?;
+        self.call_all(viewport_and_cookies(options)).await
+    }
+}

@@ -1,0 +1,168 @@
+//! A WebDriver session, from a driver process of ours or from a remote one.
+
+use super::Launcher;
+use crate::{
+    http,
+    process::Process,
+    redact::Credentials,
+    setup::{Engine, Installation},
+};
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::Value;
+use std::time::Duration;
+use thirtyfour::{Capabilities, WebDriver};
+use tokio::time::{sleep, timeout};
+use url::Url;
+
+const LOCAL_DEADLINE: Duration = Duration::from_secs(60);
+/// A Grid holds the request until one of its nodes is free.
+const GRID_DEADLINE: Duration = Duration::from_secs(300);
+
+/// The driver answered, but its browser did not come up.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the browser did not start: {0}\nRun `stillframe doctor`, and check `browser_path` and `browser_args`"
+)]
+pub struct DidNotStart(String);
+
+pub struct Session {
+    webdriver: WebDriver,
+    /// Without credentials.
+    pub server: Url,
+    pub authorization: Option<String>,
+    pub process: Option<Process>,
+}
+
+impl Session {
+    pub async fn start(launcher: &Launcher, capabilities: Value) -> Result<Self> {
+        let (mut server, process) = match (&launcher.installation, &launcher.launch.webdriver_url) {
+            (Some(installation), _) => {
+                let (server, process) = start_driver(installation, launcher.launch.engine).await?;
+                (server, Some(process))
+            }
+            (None, remote) => (remote.clone().context("no browser is installed")?, None),
+        };
+        let authorization =
+            Credentials::take_from(&mut server).map(|credentials| credentials.authorization());
+        // Or the last segment of the prefix is lost.
+        server.set_path(&format!("{}/", server.path().trim_end_matches('/')));
+        let mut headers = reqwest::header::HeaderMap::new();
+        if let Some(authorization) = &authorization {
+            headers.insert("authorization", authorization.parse()?);
+        }
+        let client = http::client_for(&server).default_headers(headers).build()?;
+
+        let capabilities: Capabilities = serde_json::from_value(capabilities)?;
+        let connecting = WebDriver::builder(server.as_str(), capabilities).client(client).connect();
+        let deadline = if process.is_some() { LOCAL_DEADLINE } else { GRID_DEADLINE };
+        let failure = match timeout(deadline, connecting).await {
+            Ok(Ok(webdriver)) => {
+                // Dropping a session would otherwise block on a browser that may be dead.
+                let _ = webdriver.clone().leak();
+                return Ok(Self { webdriver, server, authorization, process });
+            }
+            Ok(Err(error)) => explain(&error.to_string(), &server, process.is_none()),
+            Err(_) if process.is_some() => {
+                anyhow!("waited {deadline:?} for the browser to start. Run `stillframe doctor`")
+            }
+            Err(_) => anyhow!(
+                "waited {deadline:?} for a free node at {server}. Add nodes, or lower `workers`"
+            ),
+        };
+        if let Some(process) = process {
+            process.stop().await;
+        }
+        Err(failure)
+    }
+
+    pub fn capability(&self, name: &str) -> &Value {
+        self.webdriver.capabilities().get(name).unwrap_or(&Value::Null)
+    }
+
+    /// Returns when the driver has died or forgotten the session. Asking also keeps a Grid from
+    /// ending a session whose work all goes over the socket.
+    pub async fn died(&mut self) {
+        if let Some(process) = &mut self.process {
+            let _ = process.exited().await;
+            return;
+        }
+        loop {
+            sleep(Duration::from_secs(10)).await;
+            if !matches!(
+                timeout(Duration::from_secs(60), self.webdriver.get_timeouts()).await,
+                Ok(Ok(_))
+            ) {
+                return;
+            }
+        }
+    }
+
+    /// A local browser has nothing to save, so it is simply killed.
+    pub async fn end(self) {
+        match self.process {
+            Some(process) => process.stop().await,
+            None => {
+                let delete =
+                    self.webdriver.cmd(thirtyfour::common::command::Command::DeleteSession);
+                let _ = timeout(Duration::from_secs(10), delete).await;
+            }
+        }
+    }
+}
+
+fn explain(error: &str, server: &Url, is_remote: bool) -> anyhow::Error {
+    let is_detail = |line: &&str| {
+        !line.is_empty() && !line.starts_with(['#', '[']) && !line.starts_with("Status:")
+    };
+    let before_trace = error.split("Stacktrace").next().unwrap_or(error);
+    let reason =
+        before_trace.lines().map(str::trim).filter(is_detail).take(5).collect::<Vec<_>>().join(" ");
+    if is_remote
+        && !["Chrome instance exited", "failed to start", "crashed", "DevToolsActivePort"]
+            .iter()
+            .any(|sign| reason.contains(sign))
+    {
+        return anyhow!(
+            "{server} gave no session: {reason}\nCheck `webdriver_url`, its credentials, and that a node offers this browser"
+        );
+    }
+    DidNotStart(reason).into()
+}
+
+/// Drivers listen on loopback unless told otherwise, and say which port they chose.
+async fn start_driver(installation: &Installation, engine: Engine) -> Result<(Url, Process)> {
+    let mut process = Process::start(|scratch| {
+        let mut command = tokio::process::Command::new(&installation.driver);
+        // The driver makes the browser's profile there.
+        command.arg("--port=0").env("TMPDIR", scratch);
+        if engine == Engine::Firefox {
+            command.args(["--websocket-port=0", "--host=127.0.0.1"]);
+        }
+        command
+    })?;
+    let announced = async {
+        loop {
+            if let Some(port) = announced_port(&process.output()) {
+                return Some(port);
+            }
+            if timeout(Duration::from_millis(3), process.exited()).await.is_ok() {
+                return None;
+            }
+        }
+    };
+    let Ok(Some(port)) = timeout(LOCAL_DEADLINE, announced).await else {
+        bail!(
+            "the driver {} did not start: {}\nRun `stillframe doctor`",
+            installation.driver.display(),
+            process.output()
+        );
+    };
+    Ok((format!("http://127.0.0.1:{port}/").parse()?, process))
+}
+
+fn announced_port(output: &str) -> Option<u16> {
+    let (_, rest) = ["successfully on port ", "Listening on 127.0.0.1:"]
+        .iter()
+        .find_map(|words| output.split_once(words))?;
+    rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+}

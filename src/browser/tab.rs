@@ -1,0 +1,231 @@
+//! A page in a context of its own, as every browser offers it.
+
+use super::{Key, Rules};
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use tokio::sync::mpsc;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Viewport {
+    pub width: u32,
+    pub height: u32,
+    pub scale: f64,
+    pub touch: bool,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        Self { width: 1300, height: 800, scale: 1.0, touch: false }
+    }
+}
+
+/// An area of the document, in CSS pixels.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Clip {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+#[derive(Clone, PartialEq, Default)]
+pub struct Cookie {
+    pub name: String,
+    pub value: String,
+    /// With a first dot if subdomains get it too.
+    pub domain: String,
+    pub path: String,
+    /// The port that set it, where the browser binds cookies to ports.
+    pub port: Option<u16>,
+    pub secure: bool,
+    pub http_only: bool,
+    /// `strict`, `lax` or `none`.
+    pub same_site: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Default)]
+pub struct TabOptions {
+    pub viewport: Viewport,
+    pub locale: String,
+    pub timezone: String,
+    pub dark: bool,
+    /// Whether animations follow the real clock.
+    pub real_time: bool,
+    /// Runs in every frame and worker, before their own scripts.
+    pub script: String,
+    pub rules: Arc<Rules>,
+    pub cookies: Vec<Cookie>,
+}
+
+/// Where scripts run: a frame's document or a worker.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Realm {
+    pub(super) channel: String,
+    pub(super) id: String,
+    pub is_top: bool,
+}
+
+impl Realm {
+    pub fn is(&self, id: &str) -> bool {
+        self.id == id
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Resource {
+    /// The top frame's document.
+    Page,
+    Frame,
+    /// A font, image, script or stylesheet: the picture is wrong without it.
+    Asset,
+    /// A fetch or XHR, which may be a long poll.
+    Data,
+    /// A beacon, a media stream or the like, which need never end.
+    Background,
+}
+
+#[derive(Debug)]
+pub struct Request {
+    pub id: String,
+    pub url: String,
+    pub resource: Resource,
+    /// The frame or worker that asked.
+    pub owner: String,
+}
+
+/// Events reach the channel before the reply to any command that caused them.
+#[derive(Debug)]
+pub enum Event {
+    /// Sent again, with the same id, for each redirect.
+    Request(Request),
+    Response {
+        id: String,
+        status: u16,
+        is_event_stream: bool,
+    },
+    Finished {
+        id: String,
+    },
+    Failed {
+        id: String,
+        failure: Failure,
+    },
+    /// The page that [`Tab::navigate`] asked for did not come.
+    NavigationFailed(Failure),
+    /// A frame has a new document, or a frame or worker is gone: its requests will not be heard
+    /// of again.
+    Left {
+        owner: String,
+        is_top: bool,
+    },
+    RealmCreated(Realm),
+    RealmGone {
+        id: String,
+    },
+    PageError(String),
+    Crashed,
+}
+
+pub type Events = mpsc::UnboundedReceiver<Event>;
+
+/// Why a request had no answer.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    /// By the page, or by `block`.
+    #[error("cancelled")]
+    Cancelled,
+    #[error("it is a download, not a page")]
+    Download,
+    /// By a rule of the browser's, such as CORS.
+    #[error("the browser forbade it ({0})")]
+    Forbidden(String),
+    /// No other page of the site would fare better.
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("{0}")]
+    Broken(String),
+}
+
+impl Failure {
+    /// Puts a browser's error code into words.
+    pub(super) fn from_code(code: &str) -> Self {
+        let has = |parts: &[&str]| parts.iter().any(|part| code.contains(part));
+        let unreachable = |words| Self::Unreachable(format!("{words} ({code})"));
+        let broken = |words| Self::Broken(format!("{words} ({code})"));
+        match () {
+            () if has(&["ABORT", "BLOCKED_BY_CLIENT", "CANCELLED"]) => Self::Cancelled,
+            () if has(&["PROXY", "TUNNEL"]) => {
+                unreachable("the proxy does not connect: check `proxy`")
+            }
+            () if has(&["CONNECTION_REFUSED"]) => unreachable("the connection was refused"),
+            () if has(&["NAME_NOT_RESOLVED", "NAME_RESOLUTION", "UNKNOWN_HOST"]) => {
+                unreachable("the host name is not known")
+            }
+            () if has(&["UNREACHABLE", "DISCONNECTED", "CONNECTION_TIMED_OUT", "NET_TIMEOUT"]) => {
+                unreachable("the host cannot be reached")
+            }
+            () if has(&["UNSAFE_PORT", "PORT_ACCESS"]) => unreachable("browsers refuse this port"),
+            () if has(&["CERT", "SEC_ERROR", "SSL_", "PKIX", "MODULE_SECURITY"]) => unreachable(
+                "the connection is not secure: for a test certificate, set `ignore_https_errors: true`",
+            ),
+            () if has(&["RESET", "EMPTY_RESPONSE", "CONNECTION_CLOSED"]) => {
+                broken("the connection was reset")
+            }
+            () if has(&["REDIRECT"]) => broken("too many redirects"),
+            () => Self::Broken(code.to_owned()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Fault {
+    #[error("the browser was lost")]
+    Lost,
+    #[error("the page crashed")]
+    Crashed,
+    /// The script threw.
+    #[error("{0}")]
+    Script(String),
+    /// The browser would not do it, often because the page has navigated away.
+    #[error("the browser refused {0}")]
+    Refused(String),
+}
+
+pub type Answer<T = ()> = Result<T, Fault>;
+
+/// Dropping a tab closes its context, and any pop-up with it.
+#[async_trait]
+pub trait Tab: Send + Sync {
+    /// Starts the load. What becomes of it arrives as events.
+    fn navigate(&self, url: &str);
+
+    /// Awaits the expression's value, which must be a string or undefined.
+    async fn evaluate(&self, realm: &Realm, expression: &str) -> Answer<Option<String>>;
+
+    /// Moves the mouse to a point of the viewport, and perhaps clicks there.
+    async fn point(&self, x: f64, y: f64, click: bool) -> Answer;
+
+    /// Holds the keys down in order, then lets them go.
+    async fn press(&self, keys: &[Key]) -> Answer;
+
+    async fn type_text(&self, text: &str) -> Answer;
+
+    /// A PNG of the clip, or of the viewport.
+    async fn screenshot(&self, clip: Option<Clip>) -> Answer<Vec<u8>>;
+
+    async fn cookies(&self) -> Answer<Vec<Cookie>>;
+
+    /// For reuse: wipes the cookies and the storage of our origins, and takes on the viewport and
+    /// cookies of `options`.
+    async fn reset(&self, options: &TabOptions) -> Answer;
+}
+
+/// One browser's protocol.
+#[async_trait]
+pub(super) trait Protocol: Send + Sync {
+    async fn open(&self, options: &TabOptions) -> Answer<(Box<dyn Tab>, Events)>;
+
+    /// The cheapest command there is.
+    async fn ping(&self) -> Answer;
+}

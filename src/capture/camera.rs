@@ -1,0 +1,211 @@
+//! Takes one shot's picture, in a new context or in the tab that warm mode keeps.
+
+use super::{
+    error::{Kind, Outcome},
+    load::Load,
+    login::{Sessions, State},
+    options::{self, Purpose},
+    stage::Stage,
+};
+use crate::{
+    browser::{Browser, Event, TabOptions},
+    evidence::Machine,
+    manifest::Source,
+    plan::Shot,
+    results::PageLog,
+};
+use serde_json::json;
+use std::time::Duration;
+use tokio::time::{timeout, timeout_at};
+
+/// Opening a tab takes a fraction of a second, so this is only for a browser that never will.
+const OPEN_DEADLINE: Duration = Duration::from_secs(60);
+/// A session may expire again while the page that found it expired is loading.
+const MAX_LOGINS_PER_LOAD: usize = 3;
+/// A tab's memory grows with each page, so it is replaced now and then.
+const MAX_WARM_USES: usize = 100;
+
+pub struct Capture {
+    pub png: Vec<u8>,
+    pub element_map: Option<String>,
+    pub log: PageLog,
+    /// The digest and the URL of each request that we gave up on.
+    pub abandoned: Vec<(String, String)>,
+    /// The first failure of one of our own origins.
+    pub outage: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Picture,
+    PictureAndMap,
+    /// Good only for passing, since the tab has been used before.
+    WarmPicture,
+}
+
+pub struct Camera<'a> {
+    pub(super) browser: &'a Browser,
+    pub(super) sessions: &'a Sessions,
+    pub(super) source: &'a Source,
+    pub(super) on_waiting: &'a (dyn Fn(bool) + Send + Sync),
+    warm: Option<WarmTab>,
+}
+
+struct WarmTab {
+    stage: Stage,
+    /// The address of the story that it shows, without the id.
+    storybook: Option<String>,
+    uses: usize,
+}
+
+impl<'a> Camera<'a> {
+    pub fn new(
+        browser: &'a Browser,
+        sessions: &'a Sessions,
+        source: &'a Source,
+        on_waiting: &'a (dyn Fn(bool) + Send + Sync),
+    ) -> Self {
+        Self { browser, sessions, source, on_waiting, warm: None }
+    }
+
+    pub async fn capture(&mut self, shot: &Shot, wanted: Wanted) -> Outcome<Capture> {
+        let browser = self.browser;
+        let outcome = tokio::select! {
+            outcome = self.capture_logged_in(shot, wanted) => outcome,
+            () = browser.lost() => Err(crate::browser::Fault::Lost.into()),
+        };
+        match outcome {
+            // A dying or frozen browser makes pages fail in every way.
+            Err(_) if !browser.is_alive().await => Err(crate::browser::Fault::Lost.into()),
+            outcome => outcome,
+        }
+    }
+
+    async fn capture_logged_in(&mut self, shot: &Shot, wanted: Wanted) -> Outcome<Capture> {
+        let Some(login) = &shot.site.project.login else {
+            return self.load(shot, None, wanted).await;
+        };
+        let mut session = self.session(&shot.site, login, None).await?;
+        for _ in 0..MAX_LOGINS_PER_LOAD {
+            match self.load(shot, Some(&session), wanted).await {
+                Err(error) if error.kind == Kind::LoggedOut => {
+                    session = self.session(&shot.site, login, Some(&session)).await?
+                }
+                outcome => return outcome,
+            }
+        }
+        self.load(shot, Some(&session), wanted).await
+    }
+
+    pub(super) async fn open(&self, options: TabOptions) -> Outcome<Stage> {
+        let opened = timeout(OPEN_DEADLINE, Stage::open(self.browser, options)).await;
+        opened.unwrap_or_else(|_| {
+            Err(Kind::TabCrashed
+                .error(format!("waited {OPEN_DEADLINE:?} for the browser to open a tab")))
+        })
+    }
+
+    async fn load(
+        &mut self,
+        shot: &Shot,
+        session: Option<&State>,
+        wanted: Wanted,
+    ) -> Outcome<Capture> {
+        let purpose = if shot.page.story.is_some() { Purpose::Story } else { Purpose::Page };
+        let options = options::for_tab(&shot.site, &shot.look, purpose, session);
+        let url = shot.url();
+        // Args belong to one story, so only a story with none is switched to in place.
+        let storybook = shot
+            .page
+            .story
+            .as_ref()
+            .filter(|_| shot.look.settings.args.is_empty())
+            .map(|id| url.as_str().replace(id, ""));
+
+        let fits = |warm: &WarmTab| {
+            warm.uses < MAX_WARM_USES
+                && TabOptions { viewport: options.viewport, ..warm.stage.options.clone() }
+                    == options
+        };
+        let warm = self.warm.take_if(|_| wanted == Wanted::WarmPicture).filter(fits);
+        let in_place =
+            warm.as_ref().is_some_and(|warm| storybook.is_some() && warm.storybook == storybook);
+        let (stage, uses) = match warm {
+            Some(warm) => (Stage { options, ..warm.stage }, warm.uses),
+            None => (self.open(options).await?, 0),
+        };
+
+        let mut load = Load::new(stage, &shot.look.settings, self.source, self.on_waiting);
+        load.expect_status = shot.page.expect_status;
+        let deadline = load.deadline;
+        let work = async {
+            if uses > 0 {
+                load.stage.call::<()>("wipeTabStorage", json!([])).await?;
+                load.stage.tab.reset(&load.stage.options).await?;
+            }
+            if in_place {
+                load.documents = 1;
+                load.stage.call::<()>("rewind", json!([])).await?;
+                load.stage.call::<()>("switchStory", json!([shot.page.story])).await?;
+            } else {
+                load.visit(url.as_str()).await?;
+            }
+            load.settle(&shot.page).await?;
+            if let (Some(session), Some(login)) = (session, &shot.site.project.login) {
+                session.check(&load.stage, login, &shot.site, &url).await?;
+            }
+            load.pose(&shot.page).await?;
+            let (png, area) = load.shoot(&shot.page).await?;
+            Ok((
+                png,
+                if wanted == Wanted::PictureAndMap { load.element_map(area).await? } else { None },
+            ))
+        };
+        let outcome: Result<Outcome<_>, _> = timeout_at(deadline, work).await;
+        let (png, element_map) = match outcome {
+            Ok(Ok(pictured)) => pictured,
+            Ok(Err(error)) => return Err(load.explain(error).await),
+            Err(_) => {
+                let error = load.timed_out().await;
+                return Err(load.explain(error).await);
+            }
+        };
+        let Load { stage, traffic, .. } = load;
+        if wanted == Wanted::WarmPicture {
+            self.warm = Some(WarmTab { stage, storybook, uses: uses + 1 });
+        }
+        Ok(Capture {
+            png,
+            element_map,
+            log: traffic.log,
+            abandoned: traffic.abandoned,
+            outage: traffic.outage,
+        })
+    }
+
+    /// For when its picture did not match, which something left over in it may have caused.
+    pub fn discard_warm_tab(&mut self) {
+        self.warm = None;
+    }
+}
+
+/// The machine that the browser runs on, which on a Grid is not this one.
+pub async fn describe_machine(browser: &Browser) -> Outcome<Machine> {
+    let options =
+        TabOptions { locale: "en-US".into(), timezone: "UTC".into(), ..TabOptions::default() };
+    let mut stage = Stage::open(browser, options).await?;
+    let realm = loop {
+        if let Event::RealmCreated(realm) =
+            stage.events.recv().await.ok_or(crate::browser::Fault::Lost)?
+        {
+            break realm;
+        }
+    };
+    let expression =
+        concat!("(() => {", include_str!("scripts/fonts.js"), "\nreturn fontWidths();})()");
+    let widths = stage.tab.evaluate(&realm, expression).await?.unwrap_or_default();
+    Ok(Machine {
+        fonts: blake3::hash(widths.as_bytes()).to_hex()[..8].to_owned(),
+        ..browser.machine.clone()
+    })
+}

@@ -1,0 +1,176 @@
+//! Logs in once for each project, and again when the site has logged us out.
+
+use super::{
+    Camera,
+    error::{Kind, Outcome},
+    load::Load,
+    options::{self, Purpose},
+    picture::AFTER_STEPS,
+    stage::Stage,
+};
+use crate::{
+    browser::Cookie,
+    manifest::{Action, Login},
+    plan::Site,
+};
+use serde_json::{Value, json};
+use std::{collections::HashMap, sync::Arc, time::Duration};
+use tokio::{sync::Mutex, time::timeout_at};
+use url::Url;
+
+/// What a login leaves behind.
+pub struct State {
+    pub cookies: Vec<Cookie>,
+    /// See `StoredState` in `storage.js`.
+    pub storage: Value,
+    /// Where the form was, after any redirect.
+    form: Url,
+}
+
+#[derive(Default)]
+pub struct Sessions(std::sync::Mutex<HashMap<String, Arc<Mutex<Option<Outcome<Arc<State>>>>>>>);
+
+impl Camera<'_> {
+    /// The project's session, which is not `expired`. Workers wait for the one that logs in.
+    pub(super) async fn session(
+        &self,
+        site: &Site,
+        login: &Login,
+        expired: Option<&Arc<State>>,
+    ) -> Outcome<Arc<State>> {
+        let slot = self
+            .sessions
+            .0
+            .lock()
+            .expect("no panic holds the lock")
+            .entry(site.project.name.clone())
+            .or_default()
+            .clone();
+        let mut current = slot.lock().await;
+        match &*current {
+            Some(Ok(state)) if expired.is_some_and(|expired| Arc::ptr_eq(expired, state)) => {}
+            Some(outcome) => return outcome.clone(),
+            None => {}
+        }
+        let mut retries = site.project.settings.retries;
+        loop {
+            match self.log_in(site, login).await {
+                Err(error)
+                    if matches!(
+                        error.kind,
+                        Kind::BrowserLost | Kind::TabCrashed | Kind::Unreachable
+                    ) =>
+                {
+                    return Err(error);
+                }
+                Err(_) if retries > 0 => retries -= 1,
+                // A failure is kept too: trying a wrong password for every shot would lock the account.
+                outcome => {
+                    let outcome = outcome.map(Arc::new).map_err(|mut error| {
+                        error.kind = Kind::LoginFailed;
+                        error.message = format!("login failed: {}", error.message);
+                        error
+                    });
+                    // Only the first shot's result carries the picture.
+                    *current =
+                        Some(outcome.clone().map_err(|error| error.kind.error(error.message)));
+                    return outcome;
+                }
+            }
+        }
+    }
+
+    async fn log_in(&self, site: &Site, login: &Login) -> Outcome<State> {
+        let look = site
+            .project
+            .looks
+            .iter()
+            .max_by_key(|look| look.viewport.width)
+            .expect("a project has a viewport");
+        let stage = self.open(options::for_tab(site, look, Purpose::Login, None)).await?;
+        let mut load = Load::new(stage, &look.settings, self.source, self.on_waiting);
+        let error = match timeout_at(load.deadline, fill_in_form(&mut load, site, login)).await {
+            Ok(Ok(state)) => {
+                let mut secrets: Vec<&str> =
+                    state.cookies.iter().map(|cookie| cookie.value.as_str()).collect();
+                secrets.extend(
+                    ["local", "session"]
+                        .iter()
+                        .filter_map(|kind| state.storage[kind].as_object())
+                        .flatten()
+                        .filter_map(|(_, value)| value.as_str()),
+                );
+                // Shorter values are preferences, such as `dark`, and not tokens.
+                self.source
+                    .redactor
+                    .learn(secrets.into_iter().filter(|value| (12..4096).contains(&value.len())));
+                return Ok(state);
+            }
+            Ok(Err(error)) => error,
+            Err(_) => load.timed_out().await,
+        };
+        Err(load.explain(error).await)
+    }
+}
+
+async fn fill_in_form(load: &mut Load<'_>, site: &Site, login: &Login) -> Outcome<State> {
+    load.visit(site.url(&login.path).as_str()).await?;
+    let form: Url = load.stage.call("address", json!([])).await?;
+    load.run_steps(&login.steps).await?;
+    load.advance(Duration::from_millis(250)).await?;
+    for _ in 0..5 {
+        if !shows_form(&load.stage, login).await? {
+            let storage = load.stage.call("readStorage", json!([])).await?;
+            return Ok(State { cookies: load.stage.tab.cookies().await?, storage, form });
+        }
+        load.wait(AFTER_STEPS).await?;
+    }
+    Err(Kind::Page.error("the login form is still there after the last step. Check the credentials, and `logged_out`"))
+}
+
+/// With no `logged_out`, the form is known by its fields and buttons all being there.
+async fn shows_form(stage: &Stage, login: &Login) -> Outcome<bool> {
+    let acted_on = login
+        .steps
+        .iter()
+        .filter(|step| matches!(step.action, Action::Fill { .. } | Action::Click(_)));
+    let selectors: Vec<&str> = match &login.logged_out {
+        Some(selector) => vec![selector],
+        None => acted_on.filter_map(|step| step.action.selector()).collect(),
+    };
+    Ok(!selectors.is_empty() && stage.call("allVisible", json!([selectors])).await?)
+}
+
+impl State {
+    /// Fails if the login form is showing in place of `wanted`.
+    pub(super) async fn check(
+        &self,
+        stage: &Stage,
+        login: &Login,
+        site: &Site,
+        wanted: &Url,
+    ) -> Outcome {
+        let same_page = |a: &Url, b: &Url| {
+            let route = |url: &Url| {
+                url.fragment()
+                    .filter(|fragment| fragment.starts_with(['/', '!']))
+                    .and_then(|route| route.split('?').next())
+                    .map(str::to_owned)
+            };
+            a.origin() == b.origin()
+                && a.path().trim_end_matches('/') == b.path().trim_end_matches('/')
+                && route(a) == route(b)
+        };
+        // Where the form is at `/` only until one logs in, `/` is not the login page.
+        let is_forms_own =
+            self.form.path() != site.url("").path() || self.form.fragment().is_some();
+        if is_forms_own && same_page(wanted, &self.form) {
+            return Ok(());
+        }
+        let address: Url = stage.call("address", json!([])).await?;
+        if (is_forms_own && same_page(&address, &self.form)) || shows_form(stage, login).await? {
+            return Err(Kind::LoggedOut.error("the login form showed in place of the page, even after logging in again. Check `login` and its `logged_out`"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! From a shot's settings to those of its tab, and the script that runs first in it.
+
+use super::login::State;
+use crate::{
+    browser::{Cookie, Rules, TabOptions},
+    globs::Globs,
+    manifest::{Clock, ColorScheme, Look, Settings},
+    plan::Site,
+};
+use serde_json::json;
+use std::{sync::Arc, time::Duration};
+
+/// 2025-01-15T12:00:00Z.
+const DEFAULT_EPOCH_MS: i64 = 1_736_942_400_000;
+
+macro_rules! scripts {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("scripts/", $name, ".js"))),*) };
+}
+
+const SCRIPTS: &str = scripts!(
+    "native",
+    "clock",
+    "dates",
+    "random",
+    "pending",
+    "dom",
+    "motion",
+    "watchers",
+    "tour",
+    "picture",
+    "targets",
+    "storybook",
+    "storage",
+    "interruptions",
+    "tick",
+    "main"
+);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Page,
+    Story,
+    /// On real time and randomness, with the page as its users see it.
+    Login,
+}
+
+/// How long an unanswered request is waited for before it is taken for a long poll.
+pub fn patience(settings: &Settings) -> Duration {
+    Duration::from_secs(10).min(settings.timeout.mul_f32(0.8))
+}
+
+pub fn for_tab(site: &Site, look: &Look, purpose: Purpose, login: Option<&State>) -> TabOptions {
+    let settings = &look.settings;
+    // Token checks reject a frozen date.
+    let epoch = match (settings.clock, &site.project.login) {
+        (Some(Clock::Fixed(moment)), _) => Some(moment.as_millisecond()),
+        (Some(Clock::Real), _) | (None, Some(_)) => None,
+        (None, None) => Some(DEFAULT_EPOCH_MS),
+    };
+    let config = json!({
+        "virtual": purpose != Purpose::Login,
+        "epoch": epoch,
+        "patience": patience(settings).as_millis() as u64,
+        "css": settings.css.iter().map(|css| &**css).collect::<Vec<_>>(),
+        "hide": settings.hide,
+        "mask": settings.mask,
+        "story": purpose == Purpose::Story,
+        "stored": login.map(|state| &state.storage),
+    });
+    let own_cookies = site.origins.iter().flat_map(|origin| {
+        settings.cookies.iter().map(move |(name, value)| Cookie {
+            name: name.clone(),
+            value: value.clone(),
+            domain: origin.host_str().unwrap_or_default().to_owned(),
+            path: "/".into(),
+            port: origin.port_or_known_default(),
+            secure: origin.scheme() == "https",
+            ..Cookie::default()
+        })
+    });
+    TabOptions {
+        viewport: look.viewport,
+        locale: settings.locale.clone(),
+        timezone: settings.timezone.clone(),
+        dark: settings.color_scheme == ColorScheme::Dark,
+        real_time: purpose == Purpose::Login,
+        script: format!("(() => {{'use strict';\n{SCRIPTS}\ninstall({config});}})()"),
+        rules: Arc::new(Rules {
+            origins: site.origins.iter().map(url::Url::origin).collect(),
+            headers: site.headers(settings),
+            block: Globs::new(&settings.block),
+            mocks: settings.mocks.clone(),
+        }),
+        cookies: login.iter().flat_map(|state| state.cookies.clone()).chain(own_cookies).collect(),
+    }
+}

@@ -1,0 +1,164 @@
+//! From a loaded page to its picture.
+
+use super::{
+    error::{Kind, Outcome},
+    load::Load,
+    traffic::add_line,
+};
+use crate::{
+    browser::Clip,
+    compare::MAX_PIXELS,
+    manifest::{Action, Page},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::time::Duration;
+
+/// In pixels of the picture.
+const MAX_SIDE: f64 = 120_000.0;
+
+/// Long enough for a transition, and short enough that a toast is still there.
+pub const AFTER_STEPS: Duration = Duration::from_secs(1);
+/// For throttled scroll listeners, and then for what the tour revealed to arrive.
+const AT_EACH_STOP: Duration = Duration::from_millis(300);
+const AFTER_TOUR: Duration = Duration::from_secs(3);
+
+#[derive(Deserialize)]
+struct Rendered {
+    played: bool,
+}
+
+impl Load<'_> {
+    /// Lets the page, or its story, do all that it does by itself.
+    pub async fn settle(&mut self, page: &Page) -> Outcome {
+        if !self.settings.mask.is_empty() || !self.settings.hide.is_empty() {
+            self.stage.call::<()>("checkSelectors", json!([])).await?;
+        }
+        let mut time = self.settings.settle;
+        if let Some(id) = &page.story
+            && self.until::<Rendered>("the story", "storyRendered", json!([id])).await?.played
+        {
+            time = time.min(AFTER_STEPS);
+        }
+        self.wait(time).await
+    }
+
+    /// Brings a settled page to the state that is to be pictured.
+    pub async fn pose(&mut self, page: &Page) -> Outcome {
+        let settings = self.settings;
+        if let Some(selector) = &settings.wait_for {
+            self.find(selector, "visible").await?;
+            self.wait(AFTER_STEPS.min(settings.settle)).await?;
+        }
+        let sees_all = settings.full_page || page.element.is_some();
+        if sees_all && self.tour(AT_EACH_STOP).await? {
+            self.wait(AFTER_TOUR).await?;
+        }
+        // These steps' states are lost by scrolling.
+        let last_pointed = page.steps.iter().rev().find(|step| {
+            matches!(step.action, Action::Click(_) | Action::Hover(_) | Action::ScrollTo(_))
+        });
+        let stays = last_pointed.is_some_and(|step| !matches!(step.action, Action::Click(_)));
+        if !page.steps.is_empty() {
+            self.run_steps(&page.steps).await?;
+            if sees_all && !stays {
+                self.tour(Duration::ZERO).await?;
+            }
+            self.wait(AFTER_STEPS).await?;
+        }
+        if let Some(selector) = &page.element {
+            self.find(selector, "visible").await?;
+        }
+        if let Some(id) = &page.story {
+            // It may have thrown since.
+            self.stage.call::<Value>("storyRendered", json!([id])).await?;
+        }
+
+        let replies = self
+            .stage
+            .call_all::<bool>(
+                "prepare",
+                json!([{"unfold": sees_all, "rewind": sees_all && !stays}]),
+            )
+            .await;
+        let mut has_scrolled = false;
+        for (_, reply) in replies.into_iter().filter(|(realm, _)| realm.is_top) {
+            has_scrolled = reply?.unwrap_or_default();
+        }
+        if has_scrolled {
+            if last_pointed.is_some() {
+                // Or whatever has scrolled under the mouse would be hovered.
+                self.stage.tab.point(0.0, 0.0, false).await?;
+            }
+            return self.advance(AT_EACH_STOP).await;
+        }
+        self.wait(Duration::ZERO).await
+    }
+
+    /// Returns whether there was anything to scroll for.
+    async fn tour(&mut self, at_each_stop: Duration) -> Outcome<bool> {
+        let mut has_moved = false;
+        loop {
+            match self.stage.call::<String>("tourStep", json!([])).await?.as_str() {
+                "moved" | "back" => self.advance(at_each_stop).await?,
+                "endless" => {
+                    let note = "The page keeps growing as it is scrolled, so the picture ends where scrolling stopped.";
+                    add_line(&mut self.traffic.log.notes, note.into());
+                    return Ok(true);
+                }
+                _ => return Ok(has_moved),
+            }
+            has_moved = true;
+        }
+    }
+
+    /// The PNG, and the area that it shows.
+    pub async fn shoot(&mut self, page: &Page) -> Outcome<(Vec<u8>, Clip)> {
+        self.waiting_for = "the picture".into();
+        let wanted = json!([{"fullPage": self.settings.full_page, "element": page.element}]);
+        let (_, area) = tokio::join!(biased; self.stage.call_all::<Value>("stopAnimations", json!([])), self.stage.call::<Clip>("pictureArea", wanted));
+        let area = area?;
+        let viewport = self.stage.options.viewport;
+        let (width, height) = (area.width * viewport.scale, area.height * viewport.scale);
+        if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS as f64 {
+            return Err(Kind::Page.error(format!(
+                "the picture would be {width}x{height}, past the limits of {MAX_SIDE} pixels a side and {} million in all. \
+                 Use `element`, `hide` or `full_page: false`",
+                MAX_PIXELS / 1_000_000
+            )));
+        }
+        let is_viewport = page.element.is_none()
+            && (area.width, area.height) == (viewport.width.into(), viewport.height.into());
+        let png = self.stage.tab.screenshot((!is_viewport).then_some(area)).await?;
+        self.hear_all()?;
+        Ok((png, area))
+    }
+
+    pub async fn element_map(&self, area: Clip) -> Outcome<Option<String>> {
+        let script = include_str!("scripts/element_map.js");
+        let expression = format!(
+            "(() => {{{script}\nreturn elementMap({}, {});}})()",
+            json!(area),
+            self.stage.options.viewport.scale
+        );
+        // A picture is good without its map, which only explains it.
+        let map = match self.stage.tab.evaluate(self.stage.top()?, &expression).await {
+            Err(crate::browser::Fault::Script(_)) => None,
+            map => map?,
+        };
+        Ok(map.and_then(|map| self.source.redactor.json(map).ok()))
+    }
+
+    /// The viewport, with masks on and any secret in it blanked.
+    pub async fn failure_picture(&mut self) -> Outcome<Vec<u8>> {
+        self.stage.call_all::<Value>("prepare", json!([{"unfold": false, "rewind": false}])).await;
+        for (realm, texts) in self.stage.call_all::<Vec<String>>("shownTexts", json!([])).await {
+            let texts = texts?.unwrap_or_default();
+            let secret: Vec<usize> = (0..texts.len())
+                .filter(|&at| self.source.redactor.finds_secret_in(&texts[at]))
+                .collect();
+            self.stage.call_in::<Value>(realm, "blankTexts", &json!([secret])).await?;
+        }
+        Ok(self.stage.tab.screenshot(None).await?)
+    }
+}

@@ -1,0 +1,107 @@
+// CSS animations, Web Animations, SMIL and video follow the virtual clock, then stop.
+
+/** Where each animation was, and when, the last time that we looked. @type {WeakMap<Animation, {time: number, at: number}>} */
+const animationTimes = new WeakMap();
+
+/** An endless animation stops this far into a cycle. At the very start many show nothing. */
+const ENDLESS_PHASE = 0.37;
+/** Ends that are this close together are met in one step of the clock. */
+const END_GRAIN_MS = 50;
+
+function runningAnimations() {
+  const isOnTime = (/** @type {Animation} */ animation) => animation.timeline instanceof DocumentTimeline;
+  const all = allRoots().flatMap((root) => root.getAnimations());
+  return all.filter((animation) => animation.playState === 'running' && animation.playbackRate !== 0 && isOnTime(animation));
+}
+
+/** @param {Animation} animation */
+function endOf(animation) {
+  return Number(animation.effect?.getComputedTiming().endTime ?? 0);
+}
+
+/** Brings finite animations up to the clock. Returns whether any ended, and when the next will. */
+function driveAnimations() {
+  let next = Infinity;
+  let hasEnded = false;
+  for (const animation of runningAnimations()) {
+    const end = endOf(animation);
+    if (end === Infinity) continue;
+    const rate = animation.playbackRate;
+    const last = animationTimes.get(animation) ?? { time: rate > 0 ? 0 : end, at: clock.now };
+    const time = last.time + (clock.now - last.at) * rate;
+    const left = (rate > 0 ? end - time : -time) / rate;
+    if (left <= 0) {
+      animationTimes.delete(animation);
+      animation.finish();
+      hasEnded = true;
+      continue;
+    }
+    animationTimes.set(animation, { time, at: clock.now });
+    animation.currentTime = time;
+    next = Math.min(next, Math.ceil((clock.now + left) / END_GRAIN_MS) * END_GRAIN_MS);
+  }
+  return { hasEnded, next };
+}
+
+/** A finite animation stays where the clock has it, so a toast that fades later is still there. */
+function stopAnimations() {
+  driveAnimations();
+  for (const animation of runningAnimations()) {
+    if (animation instanceof CSSTransition) {
+      animation.finish();
+      continue;
+    }
+    const { delay = 0, duration } = animation.effect?.getComputedTiming() ?? {};
+    const time = animationTimes.get(animation)?.time ?? Math.max(delay, 0) + Number(duration) * ENDLESS_PHASE;
+    animation.pause();
+    animation.currentTime = Number.isFinite(time) ? time : 0;
+  }
+  for (const svg of /** @type {SVGSVGElement[]} */ (/** @type {unknown} */ (findAll('svg:has(animate, animateMotion, animateTransform, set)')))) {
+    svg.pauseAnimations();
+    svg.setCurrentTime(5 + ENDLESS_PHASE);
+  }
+}
+
+/** What a visitor would see animate into view as it is scrolled to has arrived. */
+function finishViewAnimations() {
+  for (const animation of allRoots().flatMap((root) => root.getAnimations())) {
+    const subject = /** @type {any} */ (animation.timeline)?.subject;
+    if (!subject || subject.getBoundingClientRect().bottom <= innerHeight) continue;
+    animation.timeline = document.timeline;
+    animation.effect?.updateTiming({ fill: 'both', iterations: 1 });
+    animation.finish();
+  }
+}
+
+/** @type {WeakSet<Element>} */
+const awaitedMedia = new WeakSet();
+
+/** Waits for each video to have a frame to show, and keeps it on the first. */
+function holdMedia() {
+  for (const media of /** @type {HTMLMediaElement[]} */ (findAll('video, audio[controls]'))) {
+    if (media.playbackRate !== 0) media.playbackRate = 0;
+    const isLoading = media.networkState === media.NETWORK_LOADING && !media.error;
+    const hasPlayed = !media.paused || media.played.length > 0;
+    if (media.readyState < media.HAVE_CURRENT_DATA && (isLoading || hasPlayed) && !awaitedMedia.has(media)) {
+      awaitedMedia.add(media);
+      const ends = ['loadeddata', 'error', 'emptied', ...(hasPlayed || media.autoplay || media.preload !== 'none' ? [] : ['suspend'])];
+      trackUntil(media, ends, media.currentSrc || 'a video');
+    }
+  }
+}
+
+/** Seeking paints a frame for certain, where loading only promises one. */
+function rewindMedia() {
+  for (const video of /** @type {HTMLVideoElement[]} */ (findAll('video'))) {
+    const showsPoster = video.poster && video.paused && !video.autoplay && video.played.length === 0;
+    if (showsPoster || video.readyState === video.HAVE_NOTHING || video.srcObject) continue;
+    const time = video.played.length ? video.played.start(0) : video.currentTime;
+    video.pause();
+    video.currentTime = time;
+    if (video.seeking) trackUntil(video, ['seeked', 'error', 'emptied'], video.currentSrc);
+  }
+}
+
+function installMotion() {
+  native.listen.call(window, 'play', (event) => (/** @type {HTMLMediaElement} */ (event.target).playbackRate = 0), true);
+}

@@ -1,0 +1,202 @@
+// Work that takes real time, and that the runner cannot see on the network. The clock waits for it.
+
+/** Counts of what the page has done, to tell whether it has done anything. */
+const activity = { timers: 0, messages: 0, requests: 0 };
+
+/** @typedef {{label: string, until: number}} Job */
+
+const work = {
+  /** @type {Set<Job>} */
+  jobs: new Set(),
+  patience: 0,
+  /** Open sockets and event streams, which may bring something at any time. */
+  streams: 0,
+  /** Ends the current wait. @type {(value?: unknown) => void} */
+  wake: () => {},
+};
+
+/** How long a stream may be silent before its first message, and between later ones. */
+const FIRST_MESSAGE_MS = 1500;
+const NEXT_MESSAGE_MS = 400;
+
+/** @param {string} label A URL, if there is one, so that `ignore_requests` can match it. */
+function beginJob(label) {
+  /** @type {Job} */
+  const job = { label, until: native.now() + work.patience };
+  work.jobs.add(job);
+  const end = () => {
+    work.jobs.delete(job);
+    work.wake();
+  };
+  return { job, end };
+}
+
+/** @template T @param {Promise<T>} promise @param {string} label */
+function trackPromise(promise, label) {
+  const { end } = beginJob(label);
+  // A promise of its own, so that a rejection which the page ignores is still reported.
+  return promise.finally(end);
+}
+
+/** @param {EventTarget} target @param {string[]} events @param {string} label */
+function trackUntil(target, events, label) {
+  const { end } = beginJob(label);
+  for (const name of events) native.listen.call(target, name, end, { once: true });
+}
+
+/** The labels of the jobs that are still worth waiting for. */
+function pendingJobs() {
+  for (const job of work.jobs) if (job.until <= native.now()) work.jobs.delete(job);
+  return [...new Set([...work.jobs].map((job) => job.label))];
+}
+
+/** A stream never ends, so it is waited for until its first burst of messages has. @param {string} url */
+function trackStream(url) {
+  const { job, end } = beginJob(url);
+  let burstEnd = Infinity;
+  let wasAnswered = true;
+  work.streams++;
+  const opened = () => (job.until = native.now() + FIRST_MESSAGE_MS);
+  return {
+    opened,
+    heard() {
+      wasAnswered = true;
+      burstEnd = Math.min(burstEnd, native.now() + 2 * FIRST_MESSAGE_MS);
+      job.until = Math.min(burstEnd, native.now() + NEXT_MESSAGE_MS);
+    },
+    // An answer is waited for like the first message, until one fails to come.
+    asked() {
+      if (!wasAnswered) return;
+      wasAnswered = false;
+      burstEnd = Infinity;
+      opened();
+      work.jobs.add(job);
+    },
+    closed: end,
+  };
+}
+
+function trackStreams() {
+  /** @type {WeakMap<object, ReturnType<typeof trackStream>>} */
+  const streams = new WeakMap();
+  for (const name of ['EventSource', 'WebSocket']) {
+    wrap(scope, name, (proceed, args) => {
+      const source = proceed(...args);
+      // A development server's channel for reloading brings nothing to show.
+      if (/vite-|hmr|storybook-server-channel|sockjs-node/.test(`${source.url} ${args[1]}`)) return source;
+      const stream = trackStream(source.url);
+      streams.set(source, stream);
+      const listeners = { open: stream.opened, message: stream.heard, error: stream.closed, close: stream.closed };
+      for (const [event, listener] of Object.entries(listeners)) native.listen.call(source, event, listener);
+      return source;
+    });
+    wrap(scope[name]?.prototype, 'close', (proceed, args, source) => (streams.get(source)?.closed(), proceed(...args)));
+  }
+  wrap(WebSocket.prototype, 'send', (proceed, args, socket) => (streams.get(socket)?.asked(), proceed(...args)));
+}
+
+/**
+ * The browser reports a reply as finished only once it has been read, so read a copy.
+ * @param {Response} response
+ */
+async function readToEnd(response) {
+  const reader = response.clone().body?.getReader();
+  if (!reader) return;
+  const stream = response.headers.get('content-type')?.includes('event-stream') ? trackStream(response.url) : null;
+  stream?.opened();
+  try {
+    while (!(await reader.read()).done) stream?.heard();
+  } catch {
+    // The page hears of the failure from its own copy.
+  }
+  stream?.closed();
+}
+
+function trackRequests() {
+  wrap(scope, 'fetch', async (proceed, args) => {
+    activity.requests++;
+    const response = await proceed(...args);
+    readToEnd(response);
+    return response;
+  });
+  wrap(scope.XMLHttpRequest?.prototype, 'send', (proceed, args) => (activity.requests++, proceed(...args)));
+  for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData']) {
+    wrap(Response.prototype, name, (proceed, _, response) => trackPromise(proceed(), response.url));
+  }
+}
+
+function trackPromises() {
+  /** @type {[any, string][]} */
+  const methods = [
+    [scope, 'createImageBitmap'],
+    [Blob.prototype, 'text arrayBuffer bytes'],
+    [scope.WebAssembly, 'compile compileStreaming instantiate instantiateStreaming'],
+    [scope.SubtleCrypto?.prototype, 'decrypt deriveBits deriveKey digest encrypt exportKey generateKey importKey sign verify'],
+    [scope.CacheStorage?.prototype, 'delete has keys match open'],
+    [scope.Cache?.prototype, 'add addAll delete keys match matchAll put'],
+    [scope.CookieStore?.prototype, 'delete get getAll set'],
+    [scope.StorageManager?.prototype, 'estimate getDirectory persisted'],
+    [scope.Permissions?.prototype, 'query'],
+    [scope.FontFace?.prototype, 'load'],
+    [scope.OffscreenCanvas?.prototype, 'convertToBlob'],
+    [scope.ServiceWorkerContainer?.prototype, 'getRegistration getRegistrations'],
+    [scope.IDBFactory?.prototype, 'databases'],
+  ];
+  for (const [owner, names] of methods) {
+    for (const name of names.split(' ')) wrap(owner, name, (proceed, args) => trackPromise(proceed(...args), name));
+  }
+  wrap(scope.HTMLImageElement?.prototype, 'decode', (proceed, _, image) => {
+    image.loading = 'eager';
+    return trackPromise(proceed(), image.src);
+  });
+  wrap(scope.HTMLCanvasElement?.prototype, 'toBlob', (proceed, [callback, ...rest]) => {
+    proceed((/** @type {Blob} */ blob) => (end(), callback(blob)), ...rest);
+    const { end } = beginJob('toBlob');
+  });
+  wrap(scope.ServiceWorkerContainer?.prototype, 'register', (proceed, args) => {
+    const registering = trackPromise(proceed(...args), 'a service worker');
+    return registering.then((/** @type {ServiceWorkerRegistration} */ registration) => {
+      const worker = registration.installing;
+      if (worker) {
+        const { end } = beginJob(worker.scriptURL);
+        worker.addEventListener('statechange', () => /activated|redundant/.test(worker.state) && end());
+      }
+      return registration;
+    });
+  });
+}
+
+function trackEvents() {
+  /** @type {[any, string, string[]][]} */
+  const methods = [
+    [IDBFactory.prototype, 'open deleteDatabase', ['success', 'error', 'blocked']],
+    [IDBDatabase.prototype, 'transaction', ['complete', 'abort']],
+    [FileReader.prototype, 'readAsArrayBuffer readAsDataURL readAsText', ['loadend']],
+  ];
+  for (const [owner, names, events] of methods) {
+    for (const name of names.split(' ')) {
+      wrap(owner, name, (proceed, args, self) => {
+        const result = proceed(...args);
+        trackUntil(result ?? self, events, name);
+        return result;
+      });
+    }
+  }
+  // Not a window's own `postMessage`, which takes its caller for the sender.
+  for (const owner of [!isWindow && scope, MessagePort.prototype, scope.Worker?.prototype, BroadcastChannel.prototype]) {
+    wrap(owner, 'postMessage', (proceed, args) => {
+      activity.messages++;
+      return proceed(...args);
+    });
+  }
+  native.listen.call(scope, 'message', () => activity.messages++, true);
+}
+
+/** @param {number} patience */
+function installTracking(patience) {
+  work.patience = patience;
+  trackRequests();
+  trackStreams();
+  trackPromises();
+  trackEvents();
+}

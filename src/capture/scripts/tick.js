@@ -1,0 +1,116 @@
+// One step of the clock, as the runner asks for it in every frame and worker at once.
+
+/**
+ * @typedef {object} TickReport
+ * @property {DocumentReadyState} state
+ * @property {string[]} jobs Real work that is still going on.
+ * @property {boolean} unfinished The step stopped early, and goes on at the next call.
+ * @property {boolean} stirred Something ran, which may have sent another frame a message.
+ * @property {boolean} wantsFrame This frame's observers are waiting for the top one to render.
+ * @property {boolean} listening A socket or stream may bring something at any time.
+ * @property {number | null} next Milliseconds until the next timer or the end of an animation.
+ */
+
+const ticking = {
+  /** The time that the clock has been asked to reach. */
+  goal: 0,
+  /** Timers and messages that the last report knew of. */
+  reported: 0,
+  hasRendered: false,
+  needsFrame: false,
+};
+
+/** Pages that pass messages to themselves for ever get this many turns in each step. */
+const MAX_TURNS = 200;
+
+/** Returns once the due timers have run, and the messages that they set off have stopped. */
+async function drainTasks() {
+  for (let turn = 0, before = -1; clock.isPumping || (before !== activity.messages && turn++ < MAX_TURNS); ) {
+    before = activity.messages;
+    await nextTask();
+  }
+}
+
+/** Styles and layout are what start the loads of fonts and backgrounds. */
+function layOut() {
+  adoptSheets();
+  loadLazyContent();
+  document.documentElement?.getBoundingClientRect();
+}
+
+/** @param {number} longest Waits for a job to end or the document to load, at most this long. */
+async function idle(longest) {
+  if (!runsCallbacks) return;
+  let timer = 0;
+  await new native.Promise((resolve) => {
+    work.wake = resolve;
+    timer = native.setTimeout(resolve, longest);
+  });
+  native.clearTimeout(timer);
+}
+
+/**
+ * @param {Config} config
+ * @param {{advance: number, render: boolean, idle: boolean}} step `render` is set when the page
+ *   has had news that this script cannot see, such as a reply or an input.
+ * @returns {Promise<TickReport>}
+ */
+async function tick(config, step) {
+  if (!config.virtual && step.advance) await new native.Promise((resolve) => native.setTimeout(resolve, step.advance));
+  if (step.idle) await idle(25);
+  ticking.goal = Math.max(ticking.goal, clock.now) + step.advance;
+
+  const requests = activity.requests;
+  await drainTasks();
+  // Several timers may fall within one step, but none runs while an earlier one's work is undone.
+  const jobs = work.jobs.size;
+  while (clock.now < ticking.goal && activity.requests === requests && work.jobs.size <= jobs) {
+    moveClockTo(Math.min(nextDue(), ticking.goal));
+    await drainTasks();
+  }
+
+  let next = Infinity;
+  const state = isWindow ? document.readyState : 'complete';
+  if (isWindow && state !== 'loading') next = await renderStep(config, step.render);
+  await drainTasks();
+
+  const done = activity.timers + activity.messages;
+  const stirred = done !== ticking.reported;
+  ticking.reported = done;
+  next = config.virtual ? Math.max(0, Math.min(next, nextDue()) - clock.now) : 50;
+  return {
+    state,
+    jobs: pendingJobs(),
+    unfinished: clock.now < ticking.goal,
+    stirred,
+    wantsFrame: ticking.needsFrame && !(ticking.needsFrame = false),
+    listening: work.streams > 0,
+    next: next === Infinity ? null : next,
+  };
+}
+
+/**
+ * Renders a real frame if anything is waiting for one. Returns when the next animation ends.
+ * @param {Config} config
+ * @param {boolean} hasNews
+ */
+async function renderStep(config, hasNews) {
+  followRefresh();
+  layOut();
+  if (!config.virtual) return Infinity;
+  holdMedia();
+  let animations = driveAnimations();
+  const hasRun = activity.timers + activity.messages !== ticking.reported;
+  const isHeard = !ticking.hasRendered || animations.hasEnded || (watching.layout && hasRun);
+  ticking.hasRendered = true;
+  if (!isTop) {
+    // A frame that is out of view may never be given one of its own.
+    ticking.needsFrame = isHeard;
+  } else if (isHeard || hasNews) {
+    await nextFrame();
+    await drainTasks();
+    layOut();
+    animations = driveAnimations();
+  }
+  return animations.next;
+}

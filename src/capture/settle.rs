@@ -1,0 +1,222 @@
+//! Moves the virtual clock, in every frame at once and only while nothing is loading.
+
+use super::{
+    error::{Kind, Outcome},
+    load::Load,
+};
+use crate::{browser::Fault, redact::request_url};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use std::time::Duration;
+use tokio::time::{Instant, sleep_until, timeout};
+
+/// After this many steps to one timer each, the clock takes strides. Each step is a round trip,
+/// and an endless animation would take hundreds.
+const EXACT_STEPS: usize = 20;
+const STRIDE_MS: u64 = 250;
+/// Frames that message each other for ever get this many rounds at one instant.
+const MAX_ROUNDS: usize = 30;
+/// A load that hears nothing for this long is waiting for its server.
+const SILENCE: Duration = Duration::from_millis(250);
+
+/// See `TickReport` in `tick.js`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    state: String,
+    jobs: Vec<String>,
+    unfinished: bool,
+    stirred: bool,
+    wants_frame: bool,
+    listening: bool,
+    next: Option<u64>,
+}
+
+/// What the realms said once they were all at rest.
+struct Rest {
+    next_ms: Option<u64>,
+    listening: bool,
+}
+
+/// See `Readiness` in `targets.js`.
+#[derive(Deserialize)]
+struct Readiness<T> {
+    waiting: Option<String>,
+    #[serde(flatten)]
+    found: Option<T>,
+}
+
+impl Load<'_> {
+    /// Waits for one event, or until it is time to give up on a request.
+    pub async fn hear_next(&mut self) -> Outcome {
+        let limit = self.traffic.next_limit().unwrap_or(self.deadline + Duration::from_secs(60));
+        let mut heard = timeout(SILENCE, self.stage.events.recv()).await;
+        if heard.is_err() {
+            // A page that is slow to answer us is short of CPU, not of replies.
+            let is_idle = self.documents == 0
+                || timeout(SILENCE / 5, self.stage.call::<Value>("address", json!([])))
+                    .await
+                    .is_ok();
+            let _waiting = is_idle.then(|| Waiting::begin(self.on_waiting));
+            heard = tokio::time::timeout_at(limit, self.stage.events.recv()).await;
+        }
+        if let Ok(event) = heard {
+            self.hear(event.ok_or(Fault::Lost)?)?;
+        }
+        self.hear_all()?;
+        self.traffic.give_up_on_overdue(Instant::now());
+        Ok(())
+    }
+
+    /// Moves the clock by `step_ms`, then waits for all that this set off.
+    async fn come_to_rest(&mut self, mut step_ms: u64, mut render: bool) -> Outcome<Rest> {
+        let mut idle = false;
+        let mut rounds = 0;
+        loop {
+            self.hear_all()?;
+            while self.traffic.blocker().is_some() || self.stage.top().is_err() {
+                self.hear_next().await?;
+            }
+            let before = (self.traffic.awaited, self.documents, self.stage.realms.clone());
+            let step =
+                json!([{"advance": std::mem::take(&mut step_ms), "render": render, "idle": idle}]);
+            let (mut reports, mut gone) = (Vec::new(), Vec::new());
+            for (realm, reply) in self.stage.call_all::<Report>("tick", step).await {
+                match reply {
+                    Ok(Some(report)) => reports.push(report),
+                    Err(fault @ (Fault::Lost | Fault::Crashed)) => return Err(fault.into()),
+                    Err(fault @ Fault::Script(_)) if realm.is_top => return Err(fault.into()),
+                    // A worker whose script has yet to arrive.
+                    Ok(None) if !realm.is_top => {}
+                    Ok(None) | Err(_) => gone.push(realm.clone()),
+                }
+            }
+            self.stage.realms.retain(|realm| !gone.contains(realm));
+            self.hear_all()?;
+
+            let has_news =
+                before != (self.traffic.awaited, self.documents, self.stage.realms.clone());
+            let is_loading = |report: &&Report| {
+                report.state == "loading"
+                    || (report.state != "complete" && !self.traffic.delays_load_event())
+            };
+            let job = reports
+                .iter()
+                .flat_map(|report| &report.jobs)
+                .find(|job| !self.traffic.ignores(job));
+            let awaited = job
+                .map(|job| request_url(job))
+                .or(reports.iter().find(is_loading).map(|_| "the page to load".to_owned()));
+            let any = |test: fn(&Report) -> bool| reports.iter().any(test);
+            rounds += 1;
+            render = has_news || any(|report| report.wants_frame) || (idle && awaited.is_none());
+            idle = awaited.is_some() && !has_news;
+            let may_have_messages = reports.len() > 1
+                && (rounds == 1 || any(|report| report.stirred))
+                && rounds < MAX_ROUNDS;
+            if let Some(awaited) = awaited {
+                self.waiting_for = awaited;
+            } else if !(has_news
+                || may_have_messages
+                || any(|report| report.unfinished)
+                || (render && rounds < MAX_ROUNDS))
+            {
+                let next_ms = reports.iter().filter_map(|report| report.next).min();
+                return Ok(Rest { next_ms, listening: any(|report| report.listening) });
+            }
+        }
+    }
+
+    /// Lets `time` pass, after an input or a scroll that the page hears of when it next renders.
+    pub async fn advance(&mut self, time: Duration) -> Outcome {
+        let rest = self.come_to_rest(0, true).await?;
+        self.pass(rest, time).await
+    }
+
+    /// Lets `time` pass in a page that was at rest.
+    pub async fn wait(&mut self, time: Duration) -> Outcome {
+        let rest = self.come_to_rest(0, false).await?;
+        self.pass(rest, time).await
+    }
+
+    /// A page that redirects gets the whole time again.
+    async fn pass(&mut self, mut rest: Rest, time: Duration) -> Outcome {
+        let (mut documents, mut left_ms, mut steps) = (self.documents, time.as_millis() as u64, 0);
+        while left_ms > 0 {
+            self.waiting_for = "the page's timers".into();
+            let step_ms = next_step(&rest, &mut steps).min(left_ms);
+            left_ms -= step_ms;
+            rest = self.come_to_rest(step_ms, false).await?;
+            if documents != self.documents {
+                (documents, left_ms, steps) = (self.documents, time.as_millis() as u64, 0);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the clock until the script's function `check` is no longer waiting, and no further
+    /// than `timeout`. The page must be at rest.
+    pub async fn until<T: DeserializeOwned>(
+        &mut self,
+        subject: &str,
+        check: &str,
+        args: Value,
+    ) -> Outcome<T> {
+        let (mut left_ms, mut steps) = (self.settings.timeout.as_millis() as u64, 0);
+        let mut rest = None;
+        let mut give_up_at = None;
+        loop {
+            let reason = match self.stage.call::<Readiness<T>>(check, args.clone()).await {
+                Ok(Readiness { waiting: None, found: Some(found) }) => return Ok(found),
+                Ok(Readiness { waiting, .. }) => waiting.unwrap_or_default(),
+                Err(Fault::Refused(_)) => "the page is navigating".to_owned(),
+                Err(fault) => return Err(fault.into()),
+            };
+            let waiting_for = format!("{subject}, but {reason}");
+            let step_ms = match &rest {
+                None => 0,
+                Some(rest @ Rest { next_ms: Some(_), .. }) if left_ms > 0 => {
+                    next_step(rest, &mut steps).min(left_ms)
+                }
+                // Time will not bring it. Only something from outside could.
+                Some(rest) => {
+                    let may_come = rest.listening || self.traffic.has_flights();
+                    let now = Instant::now();
+                    if !may_come && now >= *give_up_at.get_or_insert(now + Duration::from_secs(2)) {
+                        return Err(
+                            Kind::Page.error(format!("timed out waiting for {waiting_for}"))
+                        );
+                    }
+                    self.waiting_for.clone_from(&waiting_for);
+                    sleep_until(now + Duration::from_millis(20)).await;
+                    0
+                }
+            };
+            left_ms -= step_ms;
+            self.waiting_for = waiting_for;
+            rest = Some(self.come_to_rest(step_ms, false).await?);
+        }
+    }
+}
+
+fn next_step(rest: &Rest, steps: &mut usize) -> u64 {
+    *steps += 1;
+    let least = if *steps > EXACT_STEPS { STRIDE_MS } else { 1 };
+    rest.next_ms.unwrap_or(u64::MAX).max(least)
+}
+
+/// Says that the wait is over however it ends.
+struct Waiting<'a>(&'a (dyn Fn(bool) + Send + Sync));
+
+impl<'a> Waiting<'a> {
+    fn begin(tell: &'a (dyn Fn(bool) + Send + Sync)) -> Self {
+        tell(true);
+        Self(tell)
+    }
+}
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0(false);
+    }
+}

@@ -1,0 +1,87 @@
+//! The steps of a page or a login, with real input events.
+
+use super::{error::Outcome, load::Load};
+use crate::{
+    browser::{Fault, Key},
+    manifest::{Action, Step},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::time::Duration;
+
+/// Vue ignores an event that is no later than its listener, and pages tell a double click by time.
+const BETWEEN_STEPS: Duration = Duration::from_millis(50);
+
+#[derive(Deserialize)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+impl Load<'_> {
+    pub async fn run_steps(&mut self, steps: &[Step]) -> Outcome {
+        for (index, step) in steps.iter().enumerate() {
+            self.step = Some((index + 1, step.clone()));
+            self.act(&step.action).await?;
+            self.advance(BETWEEN_STEPS).await?;
+        }
+        self.step = None;
+        Ok(())
+    }
+
+    pub async fn find(&mut self, selector: &str, need: &str) -> Outcome<Value> {
+        self.until(&format!("`{selector}`"), "findTarget", json!([selector, need])).await
+    }
+
+    async fn act(&mut self, action: &Action) -> Outcome {
+        match action {
+            Action::Click(selector) | Action::Hover(selector) => {
+                let click = matches!(action, Action::Click(_));
+                let args = json!([selector, if click { "enabled" } else { "pointer" }]);
+                let subject = format!("`{selector}`");
+                // Finding it may scroll, and the page may answer that by moving it.
+                self.until::<Point>(&subject, "findTarget", args.clone()).await?;
+                self.advance(Duration::ZERO).await?;
+                let Point { x, y } = self.until(&subject, "findTarget", args).await?;
+                self.stage.tab.point(x, y, click).await?;
+            }
+            Action::Focus(selector) => self.act_on(selector, "focusTarget").await?,
+            Action::ScrollTo(selector) => self.act_on(selector, "scrollToTarget").await?,
+            Action::WaitFor(selector) => drop(self.find(selector, "visible").await?),
+            Action::Fill { selector, text } => {
+                self.find(selector, "editable").await?;
+                match self.stage.call("beginFill", json!([])).await? {
+                    true if text.is_empty() => {
+                        self.stage.tab.press(Key::named("Delete").as_slice()).await?
+                    }
+                    true => self.stage.tab.type_text(text).await?,
+                    false => self.stage.call("setAndAnnounce", json!([text])).await?,
+                }
+            }
+            Action::Select { selector, value } => {
+                self.until::<Value>(
+                    &format!("`{selector}`"),
+                    "selectOption",
+                    json!([selector, value]),
+                )
+                .await?;
+            }
+            Action::Press(keys) => self.stage.tab.press(keys).await?,
+            Action::Advance(time) => self.wait(*time).await?,
+            Action::Eval(code) => {
+                match self.stage.call::<()>("startScript", json!([code])).await {
+                    // It navigated.
+                    Ok(()) | Err(Fault::Refused(_)) => {}
+                    Err(fault) => return Err(fault.into()),
+                }
+                self.until::<Value>("the script", "scriptEnded", json!([])).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn act_on(&mut self, selector: &str, function: &str) -> Outcome {
+        self.find(selector, "visible").await?;
+        Ok(self.stage.call(function, json!([])).await?)
+    }
+}

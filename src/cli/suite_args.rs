@@ -1,0 +1,90 @@
+//! The arguments that say which suite, which of its shots, and with which settings.
+
+use crate::{
+    exit::Refusal,
+    layout::Layout,
+    manifest::{self, Override, Suite},
+    plan::Selection,
+    refuse, report,
+    results::Shard,
+};
+use anyhow::{Result, anyhow};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct SuiteArgs {
+    /// The manifest. May be left out when suites/ holds exactly one
+    suite: Option<PathBuf>,
+    /// Replace a value of the manifest, such as projects.site.base_url=http://localhost:3000
+    #[arg(long = "set", value_name = "KEY.PATH=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl SuiteArgs {
+    /// Loads the suite with `flags` laid over it and hands it to `work`, whose errors are redacted.
+    pub fn with_suite<T>(
+        &self,
+        flags: Vec<Override>,
+        work: impl AsyncFnOnce(&Suite, &Layout) -> Result<T>,
+    ) -> Result<T> {
+        let layout = Layout::locate(self.suite.as_deref())?;
+        let assignments = self.assignments.iter().map(|text| Override::parse(text));
+        let overrides = assignments.chain(flags.into_iter().map(Ok)).collect::<Result<Vec<_>>>()?;
+        let suite = manifest::load(&layout, &overrides)?;
+        super::block_on(work(&suite, &layout)).map_err(|error| {
+            let message = suite.source.redactor.text(&format!("{error:#}"));
+            if error.is::<Refusal>() { Refusal(message).into() } else { anyhow!(message) }
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SelectionArgs {
+    /// Only shots whose id matches; `*` stands for any text
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    /// Only this project's shots
+    #[arg(long = "project", value_name = "NAME")]
+    projects: Vec<String>,
+    /// Only shots that did not pass in the last run
+    #[arg(long)]
+    last_failed: bool,
+    /// Only part I of N, counted from 1
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    pub shard: Option<Shard>,
+    /// The report's folder, in place of reports/<suite>
+    #[arg(long, value_name = "DIR")]
+    reports: Option<PathBuf>,
+}
+
+impl SelectionArgs {
+    pub fn report(&self, layout: &Layout) -> Result<PathBuf> {
+        Ok(std::path::absolute(self.reports.as_ref().unwrap_or(&layout.reports))?)
+    }
+
+    pub fn selection(&self, layout: &Layout) -> Result<Selection> {
+        let failed = match self.last_failed.then(|| report::read(&self.report(layout)?)) {
+            None => None,
+            Some(Err(error)) => {
+                refuse!("--last-failed needs the report of an earlier run: {error:#}")
+            }
+            Some(Ok(last)) => Some(
+                last.shots
+                    .into_iter()
+                    .filter(|shot| shot.status.exit() != crate::exit::Exit::Success)
+                    .map(|shot| shot.id)
+                    .collect(),
+            ),
+        };
+        Ok(Selection { only: self.only.clone(), projects: self.projects.clone(), failed })
+    }
+}
+
+fn parse_shard(text: &str) -> Result<Shard, &'static str> {
+    let parts = text.split_once('/').and_then(|(index, count)| {
+        Some(Shard { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
+    });
+    parts
+        .filter(|shard| (1..=shard.count).contains(&shard.index))
+        .ok_or("write I/N with I from 1 to N, such as 2/3")
+}

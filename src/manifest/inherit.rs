@@ -1,0 +1,237 @@
+//! How page settings pass from suite to project, group, page and variant.
+
+use super::{
+    KeyPath, Look, MAX_SHOTS, Mistake, Settings, did_you_mean,
+    forms::{Named, Scalar, ShortOr, items, texts, value},
+    values::Dimensions,
+    written,
+};
+use crate::{
+    browser::{Mock, Viewport},
+    compare::{Allowance, Tolerance},
+};
+use indexmap::IndexMap;
+use reqwest::header::{HeaderName, HeaderValue};
+use std::{fs, path::Path, sync::Arc, time::Duration};
+
+/// All that one level hands to the next.
+#[derive(Clone)]
+pub struct Scope<'a> {
+    folder: &'a Path,
+    pub settings: Arc<Settings>,
+    viewports: Arc<Choice<Viewport>>,
+    variants: Arc<Choice<(KeyPath, Option<written::Variant>)>>,
+}
+
+/// What has been defined so far, and which of it is in use.
+#[derive(Clone)]
+struct Choice<T> {
+    defined: IndexMap<String, T>,
+    chosen: Vec<String>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn defaults(folder: &'a Path) -> Self {
+        let settings = Settings {
+            timeout: Duration::from_secs(30),
+            retries: 1,
+            settle: Duration::from_secs(5),
+            locale: "en-US".into(),
+            timezone: "UTC".into(),
+            full_page: true,
+            ..Settings::default()
+        };
+        let desktop = IndexMap::from([("desktop".to_owned(), Viewport::default())]);
+        Self {
+            folder,
+            settings: Arc::new(settings),
+            viewports: Arc::new(Choice { defined: desktop, chosen: vec!["desktop".into()] }),
+            variants: Arc::new(Choice { defined: IndexMap::new(), chosen: Vec::new() }),
+        }
+    }
+
+    pub fn narrow(
+        &self,
+        settings: written::Settings,
+        looks: written::Looks,
+        place: &KeyPath,
+    ) -> Result<Self, Mistake> {
+        let viewports_place = place.join("viewports");
+        let viewports = choose(&self.viewports, looks.viewports, &viewports_place, viewport)?;
+        if viewports.chosen.is_empty() {
+            return Err(viewports_place
+                .mistake("there is no viewport", "add one, such as `desktop: 1300x800`"));
+        }
+        let variants =
+            choose(&self.variants, looks.variants, &place.join("variants"), |variant, place| {
+                Ok((place, variant))
+            })?;
+        if viewports.chosen.len() * variants.chosen.len() > MAX_SHOTS {
+            return Err(too_many_shots(place));
+        }
+        let settings = Arc::new(self.overlay(settings, place)?);
+        Ok(Self { folder: self.folder, settings, viewports, variants })
+    }
+
+    pub fn looks(&self) -> Result<Arc<[Look]>, Mistake> {
+        let mut variants = Vec::new();
+        for name in &self.variants.chosen {
+            let settings = match self.variants.defined[name].clone() {
+                (place, Some(mut variant)) => Arc::new(Settings {
+                    globals: variant.globals.take().unwrap_or_default(),
+                    args: variant.args.take().unwrap_or_default(),
+                    ..self.overlay(variant.take_settings(), &place)?
+                }),
+                (_, None) => self.settings.clone(),
+            };
+            variants.push((Some(name.clone()), settings));
+        }
+        if variants.is_empty() {
+            variants.push((None, self.settings.clone()));
+        }
+        let looks = self.viewports.chosen.iter().flat_map(|name| {
+            variants.iter().cloned().map(move |(variant, settings)| Look {
+                viewport_name: name.clone(),
+                viewport: self.viewports.defined[name],
+                variant,
+                settings,
+            })
+        });
+        Ok(looks.collect())
+    }
+
+    fn overlay(&self, own: written::Settings, place: &KeyPath) -> Result<Settings, Mistake> {
+        let mut all = Settings::clone(&self.settings);
+        all.timeout = value(own.timeout).unwrap_or(all.timeout);
+        if all.timeout.is_zero() {
+            return Err(place
+                .join("timeout")
+                .mistake("no page loads in no time", "write a time such as 30s"));
+        }
+        all.retries = value(own.retries).unwrap_or(all.retries);
+        all.settle = value(own.settle).unwrap_or(all.settle);
+        all.clock = value(own.clock).or(all.clock);
+        all.wait_for = value(own.wait_for).or(all.wait_for);
+        all.locale = value(own.locale).map_or(all.locale, |locale| locale.0);
+        all.timezone = value(own.timezone).map_or(all.timezone, |zone| zone.0);
+        all.color_scheme = value(own.color_scheme).unwrap_or(all.color_scheme);
+        all.full_page = value(own.full_page).unwrap_or(all.full_page);
+        if let Some(tolerance) = own.tolerance {
+            let pixels = value(tolerance.pixels).unwrap_or(Allowance::Count(0));
+            all.tolerance = Some(Tolerance { pixels, level: value(tolerance.level).unwrap_or(0) });
+        }
+        if own.lock.is_some() {
+            all.locks = texts(own.lock).collect();
+        }
+
+        all.mask.extend(texts(own.mask));
+        all.hide.extend(texts(own.hide));
+        all.block.extend(texts(own.block));
+        all.ignore_requests.extend(texts(own.ignore_requests));
+        for css in texts(own.css) {
+            all.css.push(match css.ends_with(".css") && !css.contains('{') {
+                true => encoding_rs::UTF_8.decode(&self.read(&css, &place.join("css"))?).0.into(),
+                false => css.into(),
+            });
+        }
+        for (name, Scalar(text)) in own.headers.unwrap_or_default() {
+            let text = text.trim();
+            if HeaderName::try_from(&name).is_err() || HeaderValue::try_from(text).is_err() {
+                let cure = "a name has no spaces or colons, and a value is one line";
+                return Err(place
+                    .join("headers")
+                    .join(&name)
+                    .mistake(format!("`{name}` is not a valid header"), cure));
+            }
+            all.headers.insert(name.to_lowercase(), text.to_owned());
+        }
+        for (index, written::Cookie { name: Scalar(name), value: Scalar(text) }) in
+            items(own.cookies).enumerate()
+        {
+            if HeaderName::try_from(&name).is_err()
+                || text.contains(|letter: char| letter == ';' || letter.is_control())
+            {
+                let cure = "a name has no spaces or `=`, and a value has no `;`: percent-encode it";
+                return Err(place
+                    .join("cookies")
+                    .join(index)
+                    .mistake(format!("`{name}` is not a valid cookie"), cure));
+            }
+            all.cookies.insert(name, text);
+        }
+        for (index, (glob, Scalar(file))) in own.mock.unwrap_or_default().into_iter().enumerate() {
+            let body = self.read(&file, &place.join("mock").join(&glob))?;
+            all.mocks.insert(index, Arc::new(Mock::new(glob, &file, &body)));
+        }
+        Ok(all)
+    }
+
+    fn read(&self, file: &str, place: &KeyPath) -> Result<Vec<u8>, Mistake> {
+        fs::read(self.folder.join(file)).map_err(|error| {
+            place.mistake(
+                format!("cannot read {file}: {error}"),
+                "paths are relative to the manifest's folder",
+            )
+        })
+    }
+}
+
+pub fn too_many_shots(place: &KeyPath) -> Mistake {
+    place.mistake(
+        format!("the suite has more shots than the limit of {MAX_SHOTS}"),
+        "split it into several suites",
+    )
+}
+
+fn choose<W, T: Clone>(
+    outer: &Arc<Choice<T>>,
+    written: Option<Named<W>>,
+    place: &KeyPath,
+    define: impl Fn(W, KeyPath) -> Result<T, Mistake>,
+) -> Result<Arc<Choice<T>>, Mistake> {
+    let Some(written) = written else { return Ok(outer.clone()) };
+    let mut choice = Choice { defined: outer.defined.clone(), chosen: Vec::new() };
+    match written {
+        Named::Define(definitions) => {
+            for (name, definition) in definitions {
+                choice.defined.insert(name.clone(), define(definition, place.join(&name))?);
+                choice.chosen.push(name);
+            }
+        }
+        Named::Choose(names) => {
+            for (index, Scalar(name)) in names.into_iter().enumerate() {
+                if !choice.defined.contains_key(&name) {
+                    let nearest = did_you_mean(&name, choice.defined.keys().map(String::as_str));
+                    let cure =
+                        format!("{nearest} (a new one is defined as `name: …`, with no dash)");
+                    return Err(place
+                        .join(index)
+                        .mistake(format!("`{name}` is not defined"), cure));
+                }
+                choice.chosen.push(name);
+            }
+        }
+    }
+    Ok(Arc::new(choice))
+}
+
+fn viewport(
+    written: ShortOr<Scalar<Dimensions>, written::Viewport>,
+    place: KeyPath,
+) -> Result<Viewport, Mistake> {
+    let (Scalar(Dimensions(width, height)), scale, touch) = match written {
+        ShortOr::Short(size) => (size, None, None),
+        ShortOr::Long(long) => (long.size, long.scale, long.touch),
+    };
+    let scale = match scale {
+        None => Some(1.0),
+        Some(serde_json::Value::String(text)) => text.trim().parse().ok(),
+        Some(number) => number.as_f64(),
+    };
+    let Some(scale) = scale.filter(|scale| (0.5..=4.0).contains(scale)) else {
+        return Err(place
+            .join("scale")
+            .mistake("this is not a scale", "write a number from 0.5 to 4, such as 2"));
+    };
+    Ok(Viewport { width, height, scale, touch: value(touch).unwrap_or(false) })
+}

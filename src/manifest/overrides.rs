@@ -1,0 +1,95 @@
+//! Settings from flags and the environment, laid over the manifest's tree.
+
+use super::{KeyPath, did_you_mean, document};
+use crate::refuse;
+use anyhow::Result;
+use serde_json::Value;
+
+/// The top-level settings that take one value. Each has a `STILLFRAME_` variable.
+const SCALAR_SETTINGS: &str = "workers workers_per_browser retry_strategy seed webdriver_url browser \
+    browser_path browser_version headless proxy ignore_https_errors isolation timeout retries css \
+    wait_for settle clock locale timezone color_scheme full_page lock";
+
+#[derive(Debug, Clone)]
+pub struct Override {
+    key: String,
+    value: Value,
+    /// The flag or variable, for messages.
+    pub(super) origin: String,
+}
+
+pub fn from_environment(environment: impl Fn(&str) -> Option<String>) -> Vec<Override> {
+    let set = |key: &str| {
+        let origin = format!("STILLFRAME_{}", key.to_uppercase());
+        let value = environment(&origin).filter(|value| !value.trim().is_empty())?;
+        Some(Override { key: key.to_owned(), value: value.trim().into(), origin })
+    };
+    SCALAR_SETTINGS.split_whitespace().filter_map(set).collect()
+}
+
+impl Override {
+    /// A flag that is named after its setting, such as `--workers`.
+    pub fn flag(key: &str, value: &str) -> Self {
+        Self { key: key.to_owned(), value: value.into(), origin: format!("--{key}") }
+    }
+
+    /// The `key.path=value` of `--set`. Only a list or a mapping is read as YAML.
+    pub fn parse(assignment: &str) -> Result<Self> {
+        let Some((key, text)) = assignment.split_once('=') else {
+            refuse!("--set takes key.path=value, such as --set timeout=60s");
+        };
+        let value = match text.chars().next() {
+            None => Value::Null,
+            Some('[' | '{' | '"' | '\'') => {
+                document::parse_value(text).unwrap_or_else(|_| text.into())
+            }
+            Some(_) => text.into(),
+        };
+        Ok(Self { key: key.trim().to_owned(), value, origin: format!("--set {key}") })
+    }
+
+    /// Returns the place that it set.
+    pub(super) fn apply(&self, tree: &mut Value) -> Result<KeyPath> {
+        let mut place = KeyPath::default();
+        let mut node = tree;
+        let mut rest = self.key.as_str();
+        while !rest.is_empty() {
+            let mut key = rest.split('.').next().unwrap_or(rest).to_owned();
+            if !node.is_array() && !node.is_object() {
+                *node = Value::Object(Default::default());
+            }
+            node = match node {
+                Value::Array(items) => {
+                    let names: Vec<String> = items.iter().map(name_of).collect();
+                    // A name may hold dots of its own.
+                    let is_next = |name: &String| {
+                        rest.strip_prefix(name)
+                            .is_some_and(|tail| tail.is_empty() || tail.starts_with('.'))
+                    };
+                    let named = names.iter().enumerate().filter(|(_, name)| is_next(name));
+                    let Some((index, name)) = named.max_by_key(|(_, name)| name.len()) else {
+                        let cure = did_you_mean(&key, names.iter().map(String::as_str));
+                        refuse!("{}: nothing there is named `{key}`; {cure}", self.origin);
+                    };
+                    key = name.clone();
+                    place = place.join(index);
+                    &mut items[index]
+                }
+                map => {
+                    place = place.join(&key);
+                    &mut map[&key]
+                }
+            };
+            rest = rest[key.len()..].strip_prefix('.').unwrap_or_default();
+        }
+        *node = self.value.clone();
+        Ok(place)
+    }
+}
+
+fn name_of(item: &Value) -> String {
+    match &item["name"] {
+        Value::String(name) => name.clone(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,376 @@
+//! From what was typed to projects and pages, with the checks that span several keys.
+
+use super::{
+    forms::{FromText, List, Scalar, ShortOr, Text, items, texts, value},
+    inherit::{Scope, too_many_shots},
+    written, *,
+};
+use crate::{
+    browser::{Launch, Proxy},
+    globs::Globs,
+    redact::Credentials,
+};
+use std::{path::Path, sync::Arc, time::Duration};
+
+type Checked<T> = Result<T, Mistake>;
+
+pub fn suite(mut written: written::Suite, folder: &Path, source: Source) -> anyhow::Result<Suite> {
+    let projects = projects(&mut written, folder).map_err(|mistake| source.refusal(mistake))?;
+    Ok(Suite {
+        workers: value(written.workers).unwrap_or_default(),
+        workers_per_browser: value(written.workers_per_browser).map_or(8, usize::from),
+        retry_strategy: value(written.retry_strategy).unwrap_or_default(),
+        seed: value(written.seed),
+        projects,
+        source: Arc::new(source),
+    })
+}
+
+fn projects(suite: &mut written::Suite, folder: &Path) -> Checked<Vec<Arc<Project>>> {
+    let top = KeyPath::default();
+    let scope = Scope::defaults(folder).narrow(suite.take_settings(), suite.take_looks(), &top)?;
+    let remote = Launch { webdriver_url: value(suite.webdriver_url.take()), ..Launch::default() };
+    let browser = browser(suite.take_browser(), (remote, Isolation::Fresh), folder);
+    if suite.projects.is_empty() {
+        return Err(top
+            .join("projects")
+            .mistake("there is no project", "add one with a name, a base_url and pages"));
+    }
+    let mut resolved: Vec<Arc<Project>> = Vec::new();
+    let mut shots = 0;
+    for (index, written) in suite.projects.drain(..).enumerate() {
+        let place = top.join("projects").join(index);
+        let name = &written.name.0;
+        if name.trim().is_empty() || resolved.iter().any(|earlier| earlier.name == *name) {
+            let problem = format!("the project name `{name}` is empty or taken");
+            return Err(place.join("name").mistake(problem, "give each project a name of its own"));
+        }
+        resolved.push(Arc::new(project(
+            written,
+            &scope,
+            browser.clone(),
+            folder,
+            place,
+            &mut shots,
+        )?));
+    }
+    Ok(resolved)
+}
+
+fn browser(
+    own: written::Browser,
+    (mut launch, isolation): (Launch, Isolation),
+    folder: &Path,
+) -> (Launch, Isolation) {
+    if let Some(engine) = value(own.browser).filter(|engine| *engine != launch.engine) {
+        // One browser's program and arguments mean nothing to another.
+        launch = Launch { engine, path: None, version: None, args: Vec::new(), ..launch };
+    }
+    if let Some(path) = value(own.browser_path) {
+        let is_ours = launch.webdriver_url.is_none() && path.contains(['/', '\\']);
+        launch.path = Some(if is_ours { folder.join(path) } else { path.into() });
+    }
+    launch.version = value(own.browser_version).or(launch.version);
+    if own.browser_args.is_some() {
+        launch.args = texts(own.browser_args).collect();
+    }
+    launch.headed = value(own.headless).map_or(launch.headed, |headless| !headless);
+    launch.ignore_https_errors =
+        value(own.ignore_https_errors).unwrap_or(launch.ignore_https_errors);
+    if let Some(proxy) = own.proxy {
+        let (Scalar(values::ProxyServer(mut server)), bypass) = match proxy {
+            ShortOr::Short(server) => (server, None),
+            ShortOr::Long(long) => (long.server, long.bypass),
+        };
+        let credentials = Credentials::take_from(&mut server);
+        launch.proxy = Some(Proxy { server, credentials, bypass: texts(bypass).collect() });
+    }
+    (launch, value(own.isolation).unwrap_or(isolation))
+}
+
+fn project(
+    mut written: written::Project,
+    outer: &Scope,
+    inherited: (Launch, Isolation),
+    folder: &Path,
+    place: KeyPath,
+    shots: &mut usize,
+) -> Checked<Project> {
+    let scope = outer.narrow(written.take_settings(), written.take_looks(), &place)?;
+    let (mut launch, isolation) = browser(written.take_browser(), inherited, folder);
+    let address = address(&written, &launch, folder, &place)?;
+    let looks = scope.looks()?;
+
+    let mut pages = Pages { found: Vec::new(), shots };
+    pages.add(written.pages, &scope, &looks, None, &place)?;
+    let pages = pages.found;
+    let sitemap = written.sitemap.and_then(sitemap);
+    let storybook = written.storybook.and_then(storybook);
+    if pages.is_empty() && sitemap.is_none() && storybook.is_none() {
+        return Err(place.mistake(
+            "this project has nothing to shoot",
+            "add `pages`, `sitemap` or `storybook: true`",
+        ));
+    }
+
+    let mut all_looks = pages.iter().flat_map(|page| page.looks.iter()).chain(looks.iter());
+    launch.binds_cookies_to_ports = all_looks.any(|look| !look.settings.cookies.is_empty());
+    if let (Address::Folder(_), Some(proxy)) = (&address, &mut launch.proxy) {
+        proxy.bypass.push("127.0.0.1".into());
+    }
+    if let Some((key, reason)) = launch.unsupported() {
+        return Err(place.join(key).mistake(
+            format!("`{key}` cannot be honoured: {reason}"),
+            "remove it, or use `browser: chromium`",
+        ));
+    }
+    let web_server = match (written.web_server, &address) {
+        (Some(server), Address::Url(base)) => Some(WebServer {
+            command: server.command.0,
+            url: value(server.url).unwrap_or_else(|| base.clone()),
+            timeout: value(server.timeout).unwrap_or(Duration::from_secs(60)),
+        }),
+        (Some(_), Address::Folder(_)) => {
+            return Err(place
+                .join("web_server")
+                .mistake("`serve` needs no `web_server`", "keep one of the two"));
+        }
+        (None, _) => None,
+    };
+    let login = match written.login {
+        Some(login) => Some(Login {
+            path: path(login.path, &place.join("login").join("path"))?,
+            steps: steps(login.steps, &place.join("login"))?,
+            logged_out: value(login.logged_out),
+        }),
+        None => None,
+    };
+    Ok(Project {
+        name: written.name.0,
+        origins: items(written.origins).map(|origin| origin.0).collect(),
+        workers: value(written.workers),
+        settings: scope.settings,
+        place,
+        address,
+        web_server,
+        launch,
+        isolation,
+        login,
+        pages,
+        sitemap,
+        storybook,
+        looks,
+    })
+}
+
+fn address(
+    project: &written::Project,
+    launch: &Launch,
+    folder: &Path,
+    place: &KeyPath,
+) -> Checked<Address> {
+    let server_url = project.web_server.as_ref().and_then(|server| server.url.as_ref());
+    let serve_place = place.join("serve");
+    match (&project.base_url, &project.serve, server_url) {
+        (Some(_), Some(_), _) => Err(serve_place
+            .mistake("a project has `base_url` or `serve`, not both", "keep one of the two")),
+        (Some(Scalar(url)), None, _) => Ok(Address::Url(url.clone())),
+        (None, None, Some(Scalar(url))) => {
+            Ok(Address::Url(url.join("/").expect("it is an HTTP URL")))
+        }
+        (None, None, None) => Err(place
+            .mistake("this project has no site", "add `base_url: http://…` or `serve: a/folder`")),
+        (None, Some(_), _)
+            if launch
+                .webdriver_url
+                .as_ref()
+                .is_some_and(|grid| !crate::http::is_loopback(grid)) =>
+        {
+            let problem = "the browsers at `webdriver_url` cannot reach a `serve` folder, which is served on this machine's loopback";
+            Err(serve_place.mistake(problem, "serve it with `web_server` at an address that they can reach, and give that as `base_url`"))
+        }
+        (None, Some(Scalar(served)), _) => {
+            Ok(Address::Folder(folder.join(served.replace('\\', "/"))))
+        }
+    }
+}
+
+fn sitemap(written: ShortOr<Text, written::Sitemap>) -> Option<Sitemap> {
+    let (url, include, exclude) = match written {
+        ShortOr::Short(Scalar(text)) => match bool::from_text(&text) {
+            Some(false) => return None,
+            Some(true) => (None, None, None),
+            None => (Some(text), None, None),
+        },
+        ShortOr::Long(long) => (value(long.url), long.include, long.exclude),
+    };
+    let rooted =
+        |list| Globs::new(texts(list).map(|glob| format!("/{}", glob.trim_start_matches('/'))));
+    Some(Sitemap {
+        url: url.unwrap_or("/sitemap.xml".into()),
+        include: rooted(include),
+        exclude: rooted(exclude),
+    })
+}
+
+fn storybook(written: ShortOr<Scalar<bool>, written::Storybook>) -> Option<Storybook> {
+    let (include, exclude) = match written {
+        ShortOr::Short(Scalar(wanted)) => wanted.then_some((None, None))?,
+        ShortOr::Long(long) => (long.include, long.exclude),
+    };
+    Some(Storybook { include: Globs::new(texts(include)), exclude: Globs::new(texts(exclude)) })
+}
+
+struct Pages<'a> {
+    found: Vec<Arc<Page>>,
+    /// In the whole suite so far.
+    shots: &'a mut usize,
+}
+
+impl Pages<'_> {
+    fn add(
+        &mut self,
+        entries: Option<List<ShortOr<Text, written::Entry>>>,
+        scope: &Scope,
+        looks: &Arc<[Look]>,
+        group: Option<&Arc<Group>>,
+        parent: &KeyPath,
+    ) -> Checked<()> {
+        for (index, entry) in items(entries).enumerate() {
+            let place = parent.join("pages").join(index);
+            let page = match entry {
+                ShortOr::Short(text) => Page {
+                    path: path(text, &place)?,
+                    looks: looks.clone(),
+                    place,
+                    ..Page::default()
+                },
+                ShortOr::Long(mut entry) => {
+                    let scope = scope.narrow(entry.take_settings(), entry.take_looks(), &place)?;
+                    if entry.group.is_none() {
+                        page(entry, scope.looks()?, place)?
+                    } else if group.is_some() {
+                        return Err(place.join("group").mistake(
+                            "groups do not nest",
+                            "move this one up into the project's `pages`",
+                        ));
+                    } else {
+                        let pages = entry.pages.take();
+                        let group = Arc::new(self::group(entry, pages.is_some(), &scope, &place)?);
+                        self.add(pages, &scope, &scope.looks()?, Some(&group), &place)?;
+                        continue;
+                    }
+                }
+            };
+            *self.shots += page.looks.len();
+            if *self.shots > MAX_SHOTS {
+                return Err(too_many_shots(&page.place));
+            }
+            self.found.push(Arc::new(Page { group: group.cloned(), ..page }));
+        }
+        Ok(())
+    }
+}
+
+fn refuse_keys(present: &[(&str, bool)], place: &KeyPath, owner: &str, cure: &str) -> Checked<()> {
+    match present.iter().find(|(_, is_present)| *is_present) {
+        Some((key, _)) => Err(Mistake {
+            at_key: true,
+            ..place.join(key).mistake(format!("`{key}` belongs to a {owner}"), cure)
+        }),
+        None => Ok(()),
+    }
+}
+
+fn group(entry: written::Entry, has_pages: bool, scope: &Scope, place: &KeyPath) -> Checked<Group> {
+    let page_keys = [
+        ("path", entry.path.is_some()),
+        ("name", entry.name.is_some()),
+        ("steps", entry.steps.is_some()),
+        ("element", entry.element.is_some()),
+        ("expect_status", entry.expect_status.is_some()),
+        ("skip", entry.skip.is_some()),
+    ];
+    refuse_keys(&page_keys, place, "page", "move it into one of the group's `pages`")?;
+    if !has_pages {
+        return Err(place.mistake("this group has no pages", "add `pages`"));
+    }
+    Ok(Group {
+        name: value(entry.group).unwrap_or_default(),
+        serial: value(entry.serial).unwrap_or(false),
+        before_all: value(entry.before_all),
+        after_all: value(entry.after_all),
+        hook_timeout: scope.settings.timeout,
+    })
+}
+
+fn page(entry: written::Entry, looks: Arc<[Look]>, place: KeyPath) -> Checked<Page> {
+    let group_keys = [
+        ("serial", entry.serial.is_some()),
+        ("before_all", entry.before_all.is_some()),
+        ("after_all", entry.after_all.is_some()),
+        ("pages", entry.pages.is_some()),
+    ];
+    refuse_keys(&group_keys, &place, "group", "make this entry one with `group: a-name`")?;
+    let Some(written_path) = entry.path else {
+        return Err(place.mistake("this page has no `path`", "add one, such as `path: /pricing`"));
+    };
+    let skip = value(entry.skip).and_then(|reason| match bool::from_text(&reason) {
+        Some(skipped) => skipped.then(|| "`skip` is set".to_owned()),
+        None => Some(reason),
+    });
+    Ok(Page {
+        path: path(written_path, &place.join("path"))?,
+        name: value(entry.name).filter(|name| !name.trim().is_empty()),
+        steps: steps(entry.steps.unwrap_or_default(), &place)?,
+        element: value(entry.element),
+        expect_status: value(entry.expect_status).map(u16::from),
+        looks,
+        skip,
+        place,
+        ..Page::default()
+    })
+}
+
+fn path(Scalar(text): Text, place: &KeyPath) -> Checked<String> {
+    match url::Url::from_text(&text) {
+        Some(url) => {
+            let cure = format!("put the site in `base_url`, and write {} here", url.path());
+            Err(place.mistake("a page takes a path, not a whole URL", cure))
+        }
+        None => Ok(text.trim().to_owned()),
+    }
+}
+
+fn steps(written: Vec<written::Step>, parent: &KeyPath) -> Checked<Vec<Step>> {
+    let step = |(index, step): (usize, written::Step)| {
+        let place = parent.join("steps").join(index);
+        let actions = [
+            value(step.click).map(Action::Click),
+            value(step.hover).map(Action::Hover),
+            value(step.focus).map(Action::Focus),
+            value(step.scroll_to).map(Action::ScrollTo),
+            value(step.wait_for).map(Action::WaitFor),
+            step.fill.map(|fill| Action::Fill { selector: fill.selector.0, text: fill.text.0 }),
+            step.select.map(|select| Action::Select {
+                selector: select.selector.0,
+                value: select.value.0,
+            }),
+            value(step.press).map(|chord| Action::Press(chord.0)),
+            value(step.advance).map(Action::Advance),
+            value(step.eval).map(Action::Eval),
+        ];
+        let mut given = actions.into_iter().flatten();
+        match (given.next(), given.next()) {
+            (Some(action), None) => Ok(Step { place, action }),
+            (Some(_), Some(_)) => {
+                Err(place.mistake("this step has several actions", "start each with its own dash"))
+            }
+            (None, _) => Err(place.mistake(
+                "this step has no value",
+                "quote a selector that starts with #, or YAML reads it as a comment",
+            )),
+        }
+    };
+    written.into_iter().enumerate().map(step).collect()
+}

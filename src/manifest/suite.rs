@@ -1,0 +1,191 @@
+//! A suite with every default and inheritance resolved.
+
+use super::{Clock, ColorScheme, Isolation, KeyPath, RetryStrategy, Source, Workers};
+use crate::{
+    browser::{Key, Launch, Mock, Viewport},
+    compare::Tolerance,
+    globs::Globs,
+};
+use indexmap::IndexMap;
+use serde_json::Value;
+use std::{path::PathBuf, sync::Arc, time::Duration};
+use url::Url;
+
+pub const MAX_SHOTS: usize = 200_000;
+
+#[derive(Debug)]
+pub struct Suite {
+    pub workers: Workers,
+    pub workers_per_browser: usize,
+    pub retry_strategy: RetryStrategy,
+    pub seed: Option<u64>,
+    pub projects: Vec<Arc<Project>>,
+    pub source: Arc<Source>,
+}
+
+#[derive(Debug)]
+pub struct Project {
+    pub name: String,
+    pub place: KeyPath,
+    pub address: Address,
+    pub web_server: Option<WebServer>,
+    /// Ours, beside the origin of `address`.
+    pub origins: Vec<Url>,
+    pub launch: Launch,
+    pub isolation: Isolation,
+    pub workers: Option<Workers>,
+    pub login: Option<Login>,
+    pub pages: Vec<Arc<Page>>,
+    pub sitemap: Option<Sitemap>,
+    pub storybook: Option<Storybook>,
+    /// What a page with no settings of its own inherits.
+    pub settings: Arc<Settings>,
+    pub looks: Arc<[Look]>,
+}
+
+#[derive(Debug)]
+pub enum Address {
+    /// Credentials and all.
+    Url(Url),
+    Folder(PathBuf),
+}
+
+#[derive(Debug)]
+pub struct WebServer {
+    pub command: String,
+    pub url: Url,
+    pub timeout: Duration,
+}
+
+#[derive(Debug)]
+pub struct Sitemap {
+    pub url: String,
+    pub include: Globs,
+    pub exclude: Globs,
+}
+
+/// Its globs match a story's id, or `tag:` and one of its tags.
+#[derive(Debug)]
+pub struct Storybook {
+    pub include: Globs,
+    pub exclude: Globs,
+}
+
+#[derive(Debug)]
+pub struct Login {
+    pub path: String,
+    pub steps: Vec<Step>,
+    pub logged_out: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Page {
+    pub place: KeyPath,
+    pub path: String,
+    pub name: Option<String>,
+    /// The id of the story that this page shows.
+    pub story: Option<String>,
+    pub looks: Arc<[Look]>,
+    pub steps: Vec<Step>,
+    pub element: Option<String>,
+    pub expect_status: Option<u16>,
+    /// Why it is left out.
+    pub skip: Option<String>,
+    pub group: Option<Arc<Group>>,
+}
+
+#[derive(Debug)]
+pub struct Group {
+    pub name: String,
+    pub serial: bool,
+    pub before_all: Option<String>,
+    pub after_all: Option<String>,
+    pub hook_timeout: Duration,
+}
+
+/// One viewport in one variant.
+#[derive(Debug, Clone)]
+pub struct Look {
+    pub viewport_name: String,
+    pub viewport: Viewport,
+    pub variant: Option<String>,
+    pub settings: Arc<Settings>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    pub timeout: Duration,
+    pub retries: u8,
+    pub tolerance: Option<Tolerance>,
+    pub mask: Vec<String>,
+    pub hide: Vec<String>,
+    pub css: Vec<Arc<str>>,
+    pub wait_for: Option<String>,
+    pub settle: Duration,
+    /// None leaves the choice to the project.
+    pub clock: Option<Clock>,
+    pub locale: String,
+    pub timezone: String,
+    pub color_scheme: ColorScheme,
+    /// By lower-case name.
+    pub headers: IndexMap<String, String>,
+    pub cookies: IndexMap<String, String>,
+    pub block: Vec<String>,
+    /// The nearest level's come first.
+    pub mocks: Vec<Arc<Mock>>,
+    pub ignore_requests: Vec<String>,
+    pub full_page: bool,
+    pub locks: Vec<String>,
+    pub globals: IndexMap<String, Value>,
+    pub args: IndexMap<String, Value>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub place: KeyPath,
+    pub action: Action,
+}
+
+#[derive(Debug, Clone)]
+pub enum Action {
+    Click(String),
+    Hover(String),
+    Focus(String),
+    ScrollTo(String),
+    WaitFor(String),
+    Fill { selector: String, text: String },
+    Select { selector: String, value: String },
+    Press(Vec<Key>),
+    Advance(Duration),
+    Eval(String),
+}
+
+impl Action {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Click(_) => "click",
+            Self::Hover(_) => "hover",
+            Self::Focus(_) => "focus",
+            Self::ScrollTo(_) => "scroll_to",
+            Self::WaitFor(_) => "wait_for",
+            Self::Fill { .. } => "fill",
+            Self::Select { .. } => "select",
+            Self::Press(_) => "press",
+            Self::Advance(_) => "advance",
+            Self::Eval(_) => "eval",
+        }
+    }
+
+    pub fn selector(&self) -> Option<&str> {
+        match self {
+            Self::Click(selector)
+            | Self::Hover(selector)
+            | Self::Focus(selector)
+            | Self::ScrollTo(selector)
+            | Self::WaitFor(selector)
+            | Self::Fill { selector, .. }
+            | Self::Select { selector, .. } => Some(selector),
+            Self::Press(_) | Self::Advance(_) | Self::Eval(_) => None,
+        }
+    }
+}

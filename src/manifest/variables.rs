@@ -1,0 +1,112 @@
+//! `${VAR}` and `${VAR:-default}`. They expand inside parsed values, so a variable's text is never
+//! read as YAML.
+
+use super::{KeyPath, Mistake};
+use serde_json::Value;
+
+type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// Values for which `is_literal` holds came through a shell, which has expanded them already.
+pub fn expand(
+    tree: &mut Value,
+    environment: Environment,
+    is_literal: impl Fn(&KeyPath) -> bool,
+) -> Result<(), Mistake> {
+    let mut first_mistake = None;
+    let mut pending = vec![(KeyPath::default(), tree)];
+    // Goes on after a mistake, so that every secret is known before it is reported.
+    while let Some((place, value)) = pending.pop() {
+        match value {
+            Value::Object(entries) => pending
+                .extend(entries.iter_mut().rev().map(|(key, value)| (place.join(key), value))),
+            Value::Array(items) => pending.extend(
+                items.iter_mut().enumerate().rev().map(|(at, item)| (place.join(at), item)),
+            ),
+            Value::String(text) if text.contains("${") && !is_literal(&place) => {
+                match substitute(text, environment, &place) {
+                    // `${VAR:-}` leaves a setting out, but an empty text to type or send is meant.
+                    Ok(new) if new.is_empty() && !keeps_empty(&place) => *value = Value::Null,
+                    Ok(new) => *text = new,
+                    Err(mistake) => first_mistake = first_mistake.or(Some(mistake)),
+                }
+            }
+            _ => {}
+        }
+    }
+    first_mistake.map_or(Ok(()), Err)
+}
+
+fn keeps_empty(place: &KeyPath) -> bool {
+    place.0.iter().any(|key| ["steps", "headers", "cookies"].contains(&key.as_str()))
+}
+
+fn substitute(text: &str, environment: Environment, place: &KeyPath) -> Result<String, Mistake> {
+    let mut out = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once("${") {
+        if let Some(before) = before.strip_suffix('$') {
+            out.extend([before, "${"]);
+            rest = after;
+            continue;
+        }
+        let malformed = || {
+            place.mistake(
+                "`${` does not start a variable",
+                "write ${NAME} or ${NAME:-default}, or $${ for a literal ${",
+            )
+        };
+        let end = closing_brace(after).ok_or_else(malformed)?;
+        let (name, default) = match after[..end].split_once(":-") {
+            Some((name, default)) => (name, Some(default)),
+            None => (&after[..end], None),
+        };
+        if name.is_empty()
+            || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        {
+            return Err(malformed());
+        }
+        let value = match (environment(name), default) {
+            (Some(value), _) => value,
+            (None, Some(default)) => substitute(default, environment, place)?,
+            (None, None) => {
+                let cure = format!("set it, or give it a default: ${{{name}:-value}}");
+                return Err(place.mistake(format!("the variable {name} is not set"), cure));
+            }
+        };
+        out.extend([before, &value]);
+        rest = &after[end + 1..];
+    }
+    Ok(out + rest)
+}
+
+fn closing_brace(text: &str) -> Option<usize> {
+    const DEEPEST: usize = 16;
+    let mut depth = 0;
+    for (at, letter) in text.char_indices() {
+        match letter {
+            '{' if depth == DEEPEST => return None,
+            '{' => depth += 1,
+            '}' if depth == 0 => return Some(at),
+            '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn defaults_nest_and_values_stay_text() {
+        let environment = |name: &str| (name == "SET").then(|| "${OTHER}: [x]".to_owned());
+        let expand = |text| {
+            substitute(text, &environment, &KeyPath::default()).map_err(|mistake| mistake.problem)
+        };
+        assert_eq!(expand("a${UNSET:-${SET}}b").unwrap(), "a${OTHER}: [x]b");
+        assert_eq!(expand("${UNSET:-http://h:1} $${x} $5").unwrap(), "http://h:1 ${x} $5");
+        assert_eq!(expand("${UNSET}").unwrap_err(), "the variable UNSET is not set");
+        assert!(expand("${SET").is_err());
+    }
+}

@@ -1,0 +1,122 @@
+//! Which shots go together, in which shard, and in what order.
+
+use super::Shot;
+use crate::results::Shard;
+use rand::{SeedableRng, seq::SliceRandom};
+use rand_chacha::ChaCha8Rng;
+use std::{cmp::Reverse, collections::HashMap, sync::Arc};
+
+fn same_group(a: &Shot, b: &Shot) -> bool {
+    a.page.group.as_ref().zip(b.page.group.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+}
+
+/// The queue: lone shots and groups, shuffled within each project. Projects keep their order.
+pub fn shuffled_units(shots: &[Arc<Shot>], seed: u64) -> Vec<Vec<Arc<Shot>>> {
+    // `StdRng` may change between versions of `rand`, and a seed must keep its meaning.
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let is_bound = |shot: &Shot| {
+        shot.page.group.as_ref().is_some_and(|group| {
+            group.serial || group.before_all.is_some() || group.after_all.is_some()
+        })
+    };
+    let mut queue = Vec::new();
+    for project in shots.chunk_by(|a, b| Arc::ptr_eq(&a.site, &b.site)) {
+        let mut units: Vec<_> =
+            project.chunk_by(|a, b| same_group(a, b) && is_bound(a)).map(<[_]>::to_vec).collect();
+        units.shuffle(&mut random);
+        for unit in units
+            .iter_mut()
+            .filter(|unit| unit[0].page.group.as_ref().is_some_and(|group| !group.serial))
+        {
+            unit.shuffle(&mut random);
+        }
+        queue.append(&mut units);
+    }
+    queue
+}
+
+/// One of the parts, in manifest order. The parts depend on nothing but the shots.
+pub fn shard(shots: &[Arc<Shot>], wanted: Shard) -> Vec<Arc<Shot>> {
+    let units: Vec<_> = shots.chunk_by(|a, b| same_group(a, b)).collect();
+    let described: Vec<_> = (units.iter())
+        .map(|unit| {
+            (
+                unit.len(),
+                unit.iter()
+                    .flat_map(|shot| &shot.look.settings.locks)
+                    .map(String::as_str)
+                    .collect(),
+            )
+        })
+        .collect();
+    let parts = deal(&described, wanted.count);
+    units
+        .iter()
+        .zip(parts)
+        .filter(|(_, part)| part + 1 == wanted.index)
+        .flat_map(|(unit, _)| unit.to_vec())
+        .collect()
+}
+
+/// The part of each unit, given its size and locks. Units that share a lock go together, and the
+/// largest such bundle goes to the lightest part first.
+fn deal(units: &[(usize, Vec<&str>)], count: usize) -> Vec<usize> {
+    let mut leaders: Vec<usize> = (0..units.len()).collect();
+    let leader_of = |leaders: &mut [usize], mut unit: usize| {
+        while leaders[unit] != unit {
+            leaders[unit] = leaders[leaders[unit]];
+            unit = leaders[unit];
+        }
+        unit
+    };
+    let mut first_holders = HashMap::new();
+    for (unit, (_, locks)) in units.iter().enumerate() {
+        for lock in locks {
+            let theirs = leader_of(&mut leaders, *first_holders.entry(lock).or_insert(unit));
+            let ours = leader_of(&mut leaders, unit);
+            leaders[ours.max(theirs)] = ours.min(theirs);
+        }
+    }
+    let mut sizes = vec![0; units.len()];
+    for (unit, (size, _)) in units.iter().enumerate() {
+        sizes[leader_of(&mut leaders, unit)] += size;
+    }
+    let mut bundles: Vec<usize> = (0..units.len()).filter(|&unit| leaders[unit] == unit).collect();
+    bundles.sort_by_key(|&leader| Reverse(sizes[leader]));
+    let mut loads: std::collections::BinaryHeap<_> =
+        (0..count.min(bundles.len())).map(|part| Reverse((0, part))).collect();
+    let mut parts = vec![0; units.len()];
+    for leader in bundles {
+        let mut lightest = loads.peek_mut().expect("there is at least one shard");
+        parts[leader] = lightest.0.1;
+        lightest.0.0 += sizes[leader];
+    }
+    (0..units.len()).map(|unit| parts[leader_of(&mut leaders, unit)]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::deal;
+    use proptest::{collection::vec, prelude::*, sample::subsequence, test_runner::RngSeed};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_lock_stays_in_one_shard(units in vec((1..5usize, subsequence(vec!["a", "b", "c", "d", "e"], 0..3)), 0..12), count in 1..5usize) {
+            let parts = deal(&units, count);
+            for (a, b) in (0..units.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                prop_assert!(parts[a] < count);
+                prop_assert!(parts[a] == parts[b] || !units[a].1.iter().any(|lock| units[b].1.contains(lock)));
+            }
+        }
+
+        #[test]
+        fn shards_differ_by_no_more_than_the_largest_unit(sizes in vec(1..9usize, 1..60), count in 1..7usize) {
+            let units: Vec<_> = sizes.iter().map(|&size| (size, Vec::new())).collect();
+            let mut loads = vec![0; count];
+            deal(&units, count).iter().zip(&sizes).for_each(|(&part, size)| loads[part] += size);
+            prop_assert!(loads.iter().max().unwrap() - loads.iter().min().unwrap() <= *sizes.iter().max().unwrap());
+        }
+    }
+}

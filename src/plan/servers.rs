@@ -1,0 +1,140 @@
+//! The servers that a run starts: `serve` folders and `web_server` commands.
+
+use super::{Site, fetch};
+use crate::{
+    manifest::{Address, Project, Source, WebServer},
+    process::Process,
+    redact::{Credentials, request_url},
+};
+use anyhow::{Result, bail};
+use axum::{extract::Request, serve::ListenerExt};
+use std::{net::Ipv4Addr, path::Path, sync::Arc, time::Duration};
+use tokio::{
+    net::TcpListener,
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+use tower_http::services::ServeDir;
+use url::Url;
+
+#[derive(Default)]
+pub struct Servers {
+    folders: JoinSet<()>,
+    commands: Vec<(Url, Process)>,
+    pub notices: Vec<String>,
+}
+
+impl Servers {
+    pub(super) async fn site_for(
+        &mut self,
+        project: &Arc<Project>,
+        folder: &Path,
+        source: &Source,
+        needs_server: bool,
+    ) -> Result<Site> {
+        let base = match &project.address {
+            Address::Url(url) => url.clone(),
+            Address::Folder(_) if !needs_server => "http://127.0.0.1/".parse()?,
+            Address::Folder(served) if served.is_dir() => self.serve(served, &project.name).await?,
+            Address::Folder(served) => {
+                let cure = "build the site first; the path is relative to the manifest's folder";
+                return Err(source.refusal(
+                    project
+                        .place
+                        .join("serve")
+                        .mistake(format!("{} is not a folder", served.display()), cure),
+                ));
+            }
+        };
+        let site = Site::new(project.clone(), base);
+        if let Some(server) = project.web_server.as_ref().filter(|_| needs_server) {
+            self.start(server, &site, folder).await?;
+        }
+        Ok(site)
+    }
+
+    async fn serve(&mut self, folder: &Path, project: &str) -> Result<Url> {
+        // The same port on every run if it is free, since a page may show its own address.
+        let [high, low, ..] = *blake3::hash(project.as_bytes()).as_bytes();
+        let usual = 20_000 + u16::from_be_bytes([high, low]) % 10_000;
+        let listener = match TcpListener::bind((Ipv4Addr::LOCALHOST, usual)).await {
+            Ok(listener) => listener,
+            Err(_) => TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?,
+        };
+        let url = format!("http://{}/", listener.local_addr()?).parse()?;
+        let files = ServeDir::new(folder).with_buf_chunk_size(1 << 20);
+        let app = axum::Router::new().fallback(move |request| answer(files.clone(), request));
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        self.folders.spawn(async { drop(axum::serve(listener, app).await) });
+        Ok(url)
+    }
+
+    async fn start(&mut self, server: &WebServer, site: &Site, folder: &Path) -> Result<()> {
+        if self.commands.iter().any(|(url, _)| *url == server.url) {
+            return Ok(());
+        }
+        let mut url = server.url.clone();
+        Credentials::take_from(&mut url);
+        let (client, shown) = (fetch::client(site, &url)?, request_url(url.as_str()));
+        let answers = async || {
+            client
+                .get(url.clone())
+                .send()
+                .await
+                .is_ok_and(|reply| !reply.status().is_server_error())
+        };
+        if timeout(Duration::from_secs(2), answers()).await == Ok(true) {
+            self.notices.push(format!("{shown} was already up, so `web_server` was not started."));
+            return Ok(());
+        }
+        let mut process = Process::shell(&server.command, folder, &[])?;
+        let ready = async {
+            while !answers().await {
+                // A command may put its server in the background, and succeed.
+                match timeout(Duration::from_millis(50), process.exited()).await {
+                    Ok(Ok(status)) if !status.success() => {
+                        return Err(format!("ended with {status}"));
+                    }
+                    Ok(_) => sleep(Duration::from_millis(50)).await,
+                    Err(_) => {}
+                }
+            }
+            Ok(())
+        };
+        let too_slow = |_| {
+            Err(format!(
+                "did not make {shown} answer within {:?}. Check its `url`, or raise its `timeout`",
+                server.timeout
+            ))
+        };
+        if let Err(reason) = timeout(server.timeout, ready).await.unwrap_or_else(too_slow) {
+            let output = process.output();
+            process.stop().await;
+            bail!("the `web_server` command of {} {reason}\n{output}", site.project.name);
+        }
+        self.commands.push((server.url.clone(), process));
+        Ok(())
+    }
+
+    pub async fn stop(self) {
+        futures_util::future::join_all(
+            self.commands.into_iter().map(|(_, process)| process.stop()),
+        )
+        .await;
+    }
+}
+
+/// `/pricing` also finds `pricing.html`, as it does on static hosts.
+async fn answer(
+    mut files: ServeDir,
+    request: Request,
+) -> axum::response::Result<axum::response::Response> {
+    let as_page = Request::get(format!("{}.html", request.uri().path().trim_end_matches('/')))
+        .body(axum::body::Body::empty());
+    let failed = |_| axum::http::StatusCode::INTERNAL_SERVER_ERROR;
+    let mut response = files.try_call(request).await.map_err(failed)?;
+    if let (axum::http::StatusCode::NOT_FOUND, Ok(as_page)) = (response.status(), as_page) {
+        response = files.try_call(as_page).await.map_err(failed)?;
+    }
+    Ok(response.map(axum::body::Body::new))
+}

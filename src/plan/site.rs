@@ -1,0 +1,50 @@
+//! A project at the address where it can now be reached.
+
+use crate::{
+    manifest::{Project, Settings},
+    redact::Credentials,
+};
+use std::sync::Arc;
+use url::Url;
+
+pub struct Site {
+    pub project: Arc<Project>,
+    /// Its own origin first. They hold no credentials.
+    pub origins: Vec<Url>,
+    /// Ends in a slash.
+    base: Url,
+    credentials: Option<Credentials>,
+}
+
+impl Site {
+    pub fn new(project: Arc<Project>, mut base: Url) -> Self {
+        let credentials = Credentials::take_from(&mut base);
+        // People paste the address that their browser shows.
+        let path = base.path();
+        let folder = ["/index.html", "/iframe.html"]
+            .iter()
+            .find_map(|page| path.strip_suffix(page))
+            .unwrap_or(path);
+        base.set_path(&format!("{}/", folder.trim_end_matches('/')));
+        base.set_query(None);
+        base.set_fragment(None);
+        let mut origins: Vec<Url> = [&base].into_iter().chain(&project.origins).cloned().collect();
+        origins.iter_mut().for_each(|origin| drop(Credentials::take_from(origin)));
+        Self { project, origins, base, credentials }
+    }
+
+    /// A path is relative to the base, sub-path included, with or without a first slash.
+    pub fn url(&self, path: &str) -> Url {
+        let relative = format!("./{}", path.trim_start_matches('/'));
+        self.base.join(&relative).unwrap_or_else(|_| self.base.clone())
+    }
+
+    /// For our own origins only.
+    pub fn headers(&self, settings: &Settings) -> Vec<(String, String)> {
+        let mut headers = settings.headers.clone();
+        if let Some(credentials) = &self.credentials {
+            headers.entry("authorization".into()).or_insert_with(|| credentials.authorization());
+        }
+        headers.into_iter().collect()
+    }
+}

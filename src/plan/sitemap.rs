@@ -1,0 +1,91 @@
+//! The pages that a sitemap lists.
+
+use super::{Site, fetch};
+use crate::{
+    manifest::{MAX_SHOTS, Sitemap},
+    redact::request_url,
+    refuse,
+};
+use anyhow::{Context, Result, bail};
+use indexmap::IndexSet;
+use std::io::Read;
+use url::{Position, Url};
+
+const MAX_FILES: usize = 2000;
+
+/// Paths relative to the site, sorted, so that the order does not depend on the server's.
+pub async fn paths(site: &Site, wanted: &Sitemap) -> Result<Vec<String>> {
+    let mut files =
+        IndexSet::from([Url::parse(&wanted.url).unwrap_or_else(|_| site.url(&wanted.url))]);
+    let mut paths = std::collections::BTreeSet::new();
+    let mut next = 0;
+    while let Some(url) = files.get_index(next).cloned() {
+        next += 1;
+        let name = request_url(url.as_str());
+        let body = fetch::get(site, &url)
+            .await?
+            .with_context(|| format!("there is no sitemap at {name}. Correct `sitemap`"))?;
+        let (is_index, locations) =
+            parse(&body).with_context(|| format!("{name} is not a sitemap"))?;
+        for path in locations.iter().filter_map(|location| relative_path(site, &url, location)) {
+            let readable = percent_encoding::percent_decode_str(&path).decode_utf8_lossy();
+            let matches =
+                |globs: &crate::globs::Globs| globs.matches(&path) || globs.matches(&readable);
+            if is_index {
+                files.insert(site.url(&path));
+            } else if (wanted.include.is_empty() || matches(&wanted.include))
+                && !matches(&wanted.exclude)
+            {
+                paths.insert(path);
+            }
+        }
+        if files.len() > MAX_FILES || paths.len() > MAX_SHOTS {
+            refuse!(
+                "the sitemap is past the limits of {MAX_FILES} files and {MAX_SHOTS} pages. Narrow it with `include`"
+            );
+        }
+    }
+    if paths.is_empty() {
+        refuse!(
+            "the sitemap selects no page. Its `include` and `exclude` match paths, such as /blog/*"
+        );
+    }
+    Ok(paths.into_iter().collect())
+}
+
+/// Whether it is an index of other sitemaps, and what it lists.
+fn parse(body: &[u8]) -> Result<(bool, Vec<String>)> {
+    let mut unzipped = Vec::new();
+    if body.starts_with(&[0x1f, 0x8b]) {
+        flate2::read::MultiGzDecoder::new(body)
+            .take(fetch::MAX_BYTES as u64)
+            .read_to_end(&mut unzipped)?;
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(if unzipped.is_empty() { body } else { &unzipped });
+    let document = roxmltree::Document::parse(text.trim_start())?;
+    let root = document.root_element();
+    let kind = root.tag_name().name();
+    if !["urlset", "sitemapindex"].contains(&kind) {
+        bail!("it starts with <{kind}>");
+    }
+    let locations = root
+        .children()
+        .flat_map(|entry| entry.children())
+        .filter(|field| field.tag_name().name() == "loc");
+    let text_of = |field: roxmltree::Node| {
+        field.children().filter_map(|part| part.text()).collect::<String>().trim().to_owned()
+    };
+    Ok((kind == "sitemapindex", locations.map(text_of).collect()))
+}
+
+/// A staging site's sitemap names the production host, so only the path counts.
+fn relative_path(site: &Site, sitemap: &Url, location: &str) -> Option<String> {
+    let (url, base) = (sitemap.join(location).ok()?, site.url(""));
+    let whole = &url[Position::BeforePath..Position::AfterQuery];
+    let below_base = whole
+        .strip_prefix(base.path().trim_end_matches('/'))
+        .filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']));
+    // Our own host's pages beside the sub-path are not this project's.
+    let path = below_base.or((url.origin() != base.origin()).then_some(whole))?;
+    Some(format!("/{}", path.trim_start_matches('/')))
+}

@@ -1,0 +1,412 @@
+//! Owns the run's state, and acts on it each time that a message wakes it.
+
+use super::{
+    Size,
+    fleet::Fleet,
+    job::{Health, Job, Message, Remainder, Trouble},
+    scheduler::{Hold, Needs, Order, Scheduler, Seat},
+    statistics::Statistics,
+    worker::{self, Workshop},
+};
+use crate::{
+    browser::{Launch, Launcher},
+    exit::Exit,
+    machine,
+    manifest::{Project, RetryStrategy, Suite},
+    plan::Shot,
+    results,
+    verdict::{Judge, Trial},
+};
+use anyhow::Result;
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, Shared},
+};
+use indexmap::IndexSet;
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+    sync::Arc,
+};
+use tokio::{
+    sync::{Semaphore, mpsc},
+    task::JoinSet,
+};
+use tokio_util::sync::CancellationToken;
+
+/// A browser that has started before gets this many more tries in a row.
+const MAX_FAILED_STARTS: usize = 3;
+/// A site is down once this many different pages in a row give no reply or a gateway's error.
+/// One that has answered before gets more, since its broken pages are the last to end.
+const DOWN_AFTER_PAGES: usize = 4;
+const DOWN_AFTER_PAGES_ONCE_UP: usize = 40;
+
+pub struct Options {
+    pub judge: Judge,
+    /// Where hooks run.
+    pub folder: PathBuf,
+    pub repeat: usize,
+    pub max_failures: Option<usize>,
+}
+
+pub trait Observer {
+    fn shot_ended(&mut self, number: usize, workers: usize, shot: &results::Shot);
+
+    /// Whether it wants [`Self::pool_changed`].
+    fn is_verbose(&self) -> bool;
+
+    /// Whether each slot is busy, and the first few jobs that are waiting, each with its reason.
+    fn pool_changed(&mut self, slots: &[bool], waiting: &[(String, String)]);
+}
+
+pub struct Ending {
+    pub shots: Vec<results::Shot>,
+    pub pool: results::Pool,
+    /// Why not all jobs ran.
+    pub stopped: Vec<String>,
+    pub notices: Vec<String>,
+    /// Resolves once every browser, driver and profile is gone.
+    pub cleanup: BoxFuture<'static, ()>,
+}
+
+#[derive(Default)]
+struct SiteState {
+    has_answered: bool,
+    failing_pages: HashSet<String>,
+    is_down: bool,
+}
+
+struct Dispatcher<'a> {
+    suite: &'a Suite,
+    observer: &'a mut dyn Observer,
+    workshop: Arc<Workshop>,
+    scheduler: Scheduler<Job>,
+    launches: IndexSet<&'a Launch>,
+    fleet: Fleet,
+    /// By slot: the worker's index, and its inbox. Dropping the inbox ends the worker.
+    inboxes: HashMap<usize, (Seat, mpsc::UnboundedSender<Job>)>,
+    workers: JoinSet<()>,
+    /// The first shot waits until all of the first browsers are up.
+    gate: Option<Shared<BoxFuture<'static, ()>>>,
+    statistics: Statistics,
+    sites: Vec<SiteState>,
+    failed_starts: usize,
+    failures_left: usize,
+    shots: Vec<results::Shot>,
+    stopped: Vec<String>,
+}
+
+/// Runs the queue until it is empty or `interrupt` is cancelled.
+pub async fn run(
+    suite: &Suite,
+    units: Vec<Vec<Arc<Shot>>>,
+    options: Options,
+    observer: &mut dyn Observer,
+    interrupt: &CancellationToken,
+) -> Result<Ending> {
+    let size = Size::on_this_machine(suite.workers);
+    let limit = |project: &Project| {
+        project.workers.map_or(usize::MAX, |workers| Size::on_this_machine(workers).most)
+    };
+    let wanted: IndexSet<&str> =
+        units.iter().map(|unit| unit[0].site.project.name.as_str()).collect();
+    let launches: IndexSet<_> = suite
+        .projects
+        .iter()
+        .filter(|project| wanted.contains(&*project.name))
+        .map(|project| &project.launch)
+        .collect();
+    let launchers = launches.iter().map(|launch| Launcher::new(launch)).collect::<Result<_>>()?;
+
+    let mut jobs = Vec::new();
+    let mut numbers = 1..;
+    for unit in &units {
+        let is_serial = unit[0].page.group.as_ref().is_some_and(|group| group.serial);
+        let workers = if is_serial { 1 } else { size.usual.min(limit(&unit[0].site.project)) };
+        for part in unit.chunks(unit.len().div_ceil(workers)) {
+            jobs.push(
+                part.iter()
+                    .zip(&mut numbers)
+                    .map(|(shot, number)| Trial::new(shot.clone(), number))
+                    .collect::<Vec<_>>(),
+            );
+        }
+    }
+
+    let (messages, mut inbox) = mpsc::unbounded_channel();
+    let mut dispatcher = Dispatcher {
+        workshop: Arc::new(Workshop {
+            judge: options.judge,
+            source: suite.source.clone(),
+            folder: options.folder,
+            repeat: options.repeat,
+            sessions: Default::default(),
+            image_work: Semaphore::new(machine::cpus()),
+            winding_down: CancellationToken::new(),
+            messages,
+        }),
+        scheduler: Scheduler::new(
+            size,
+            suite.workers_per_browser,
+            suite.projects.iter().map(|project| limit(project)).collect(),
+        ),
+        fleet: Fleet::new(launchers),
+        inboxes: HashMap::new(),
+        workers: JoinSet::new(),
+        gate: None,
+        statistics: Statistics::new(size.usual.min(jobs.len())),
+        sites: suite.projects.iter().map(|_| SiteState::default()).collect(),
+        failed_starts: 0,
+        failures_left: options.max_failures.unwrap_or(usize::MAX),
+        shots: Vec::new(),
+        stopped: Vec::new(),
+        suite,
+        observer,
+        launches,
+    };
+    for trials in jobs {
+        let (needs, job) = dispatcher.describe(trials, false);
+        dispatcher.scheduler.push_back(needs, job);
+    }
+
+    dispatcher.dispatch();
+    while !dispatcher.scheduler.is_done() {
+        tokio::select! {
+            biased;
+            () = interrupt.cancelled() => break,
+            Some(message) = inbox.recv() => dispatcher.hear(message),
+            Some(ended) = dispatcher.workers.join_next() => {
+                if let Err(panic) = ended {
+                    dispatcher.stopped.push(format!("A worker failed, which is a fault in stillframe: {panic}"));
+                    break;
+                }
+            }
+        }
+        dispatcher.dispatch();
+    }
+    Ok(dispatcher.end())
+}
+
+impl Dispatcher<'_> {
+    fn describe(&self, trials: Vec<Trial>, isolated: bool) -> (Needs, Job) {
+        let job = Job::new(trials);
+        let project = &job.trials[0].shot.site.project;
+        let locks: IndexSet<_> =
+            job.trials.iter().flat_map(|trial| &trial.shot.look.settings.locks).cloned().collect();
+        let needs = Needs {
+            project: self
+                .suite
+                .projects
+                .iter()
+                .position(|each| Arc::ptr_eq(each, project))
+                .expect("it is the suite's"),
+            launch: self
+                .launches
+                .get_index_of(&project.launch)
+                .expect("its project is in the queue"),
+            locks: locks.into_iter().collect(),
+            alone: job.is_alone,
+            isolated,
+        };
+        (needs, job)
+    }
+
+    fn dispatch(&mut self) {
+        let orders = self.scheduler.dispatch();
+        let has_changed = !orders.is_empty();
+        let mut runs = Vec::new();
+        for order in orders {
+            match order {
+                Order::StartBrowser { browser, launch } => {
+                    self.fleet.start(browser, launch, self.workshop.messages.clone())
+                }
+                Order::StopBrowser { browser } => {
+                    self.inboxes.retain(|_, (seat, _)| seat.browser != browser);
+                    self.fleet.stop(browser);
+                }
+                Order::Run { seat, job } => runs.push((seat, job)),
+            }
+        }
+        runs.into_iter().for_each(|(seat, job)| self.hand_out(seat, job));
+        self.statistics.dispatched(self.scheduler.queued());
+        if has_changed && self.observer.is_verbose() {
+            self.show_pool();
+        }
+    }
+
+    fn hand_out(&mut self, seat: Seat, job: Job) {
+        self.statistics.job_started(seat, &job);
+        if self.inboxes.get(&seat.slot).is_none_or(|(current, _)| *current != seat) {
+            // A Grid may have room for the next browser only once the first has ended.
+            let is_remote = self.launches.iter().any(|launch| launch.webdriver_url.is_some());
+            let gate =
+                self.gate.get_or_insert_with(|| self.fleet.all_started().boxed().shared()).clone();
+            let (inbox, jobs) = mpsc::unbounded_channel();
+            let work =
+                worker::work(self.workshop.clone(), seat, self.fleet.browser(seat.browser), jobs);
+            self.workers.spawn(async move {
+                if !is_remote {
+                    gate.await;
+                }
+                work.await;
+            });
+            self.inboxes.insert(seat.slot, (seat, inbox));
+        }
+        let _ = self.inboxes[&seat.slot].1.send(job);
+    }
+
+    fn show_pool(&mut self) {
+        let reason = |hold| match hold {
+            Hold::Worker => "a free worker".to_owned(),
+            Hold::Lock(name) => format!("the lock {name}"),
+            Hold::ProjectLimit => "room under its project's `workers`".to_owned(),
+            Hold::Isolation => "all other jobs to end".to_owned(),
+        };
+        let waiting: Vec<_> = self
+            .scheduler
+            .holds()
+            .take(3)
+            .map(|(job, hold)| (job.name().to_owned(), reason(hold)))
+            .collect();
+        self.observer.pool_changed(&self.scheduler.slots().collect::<Vec<_>>(), &waiting);
+    }
+
+    fn hear(&mut self, message: Message) {
+        match message {
+            Message::Waiting(seat, is_waiting) => self.scheduler.set_waiting(seat.slot, is_waiting),
+            Message::BrowserLost(browser) => self.replace(browser),
+            Message::JobEnded(seat, rest) => self.end_job(seat, rest),
+            Message::Result(seat, number, shot) => {
+                let shot = results::Shot {
+                    parallel_index: Some(seat.slot),
+                    worker_index: Some(seat.worker),
+                    ..*shot
+                };
+                self.observer.shot_ended(number, self.statistics.pool.workers, &shot);
+                self.failures_left = self
+                    .failures_left
+                    .saturating_sub(usize::from(shot.status.exit() != Exit::Success));
+                if self.failures_left == 0 {
+                    self.wind_down("The run reached --max-failures.".into());
+                }
+                self.shots.push(shot);
+            }
+        }
+    }
+
+    fn replace(&mut self, browser: usize) {
+        self.statistics.pool.browsers_replaced +=
+            usize::from(self.scheduler.close_browser(browser));
+    }
+
+    fn end_job(&mut self, seat: Seat, rest: Remainder) {
+        let Some(needs) = self.scheduler.finish(seat.slot) else { return };
+        self.statistics.job_ended(seat.slot);
+        if rest.has_crashed {
+            self.replace(seat.browser);
+        }
+        if rest.has_timed_out {
+            self.scheduler.back_off();
+        }
+        match rest.trouble {
+            Some(Trouble::Fatal(reason)) => self.wind_down(reason),
+            Some(Trouble::NoBrowser(reason)) => {
+                self.cope_without(seat.browser, needs.launch, reason)
+            }
+            None => self.failed_starts = 0,
+        }
+        self.check_site(needs.project, rest.health);
+        if self.workshop.winding_down.is_cancelled() || self.sites[needs.project].is_down {
+            return;
+        }
+        let isolates = self.suite.retry_strategy == RetryStrategy::Isolated;
+        for (trials, isolated) in [(rest.retries, isolates), (rest.unfinished, needs.isolated)] {
+            if !trials.is_empty() {
+                let (needs, job) = self.describe(trials, isolated);
+                self.scheduler.push_front(needs, job);
+            }
+        }
+    }
+
+    fn cope_without(&mut self, browser: usize, launch: usize, reason: String) {
+        if !self.scheduler.close_browser(browser)
+            && self.inboxes.values().filter(|(seat, _)| seat.browser == browser).count() > 1
+        {
+            // Another of its workers has said so already.
+            return;
+        }
+        self.failed_starts += 1;
+        let has_ever_started = self.sites.iter().any(|site| site.has_answered);
+        match self.fleet.running(launch) {
+            0 if !has_ever_started || self.failed_starts > MAX_FAILED_STARTS => {
+                self.wind_down(reason)
+            }
+            running if running > 0 && self.failed_starts > 1 => {
+                self.scheduler.make_do_with(running)
+            }
+            _ => {}
+        }
+    }
+
+    fn check_site(&mut self, project: usize, health: Health) {
+        let site = &mut self.sites[project];
+        let reason = match health {
+            Health::Unknown => return,
+            Health::Answering => {
+                site.has_answered = true;
+                return site.failing_pages.clear();
+            }
+            Health::Unavailable(page, reason) => {
+                site.failing_pages.insert(page);
+                if site.failing_pages.len()
+                    < if site.has_answered { DOWN_AFTER_PAGES_ONCE_UP } else { DOWN_AFTER_PAGES }
+                {
+                    return;
+                }
+                reason
+            }
+            Health::Unreachable(reason) => reason,
+        };
+        if !std::mem::replace(&mut site.is_down, true) {
+            let Project { name, launch, .. } = &*self.suite.projects[project];
+            let remote = launch.webdriver_url.as_ref().map_or("", |_| " It must be reachable from the machines that the remote browsers run on, which a `serve` folder is not.");
+            self.stopped.push(format!(
+                "The site of {name} is down: {reason}. Start it, or correct `base_url`.{remote}"
+            ));
+            self.scheduler.drop_jobs(|needs| needs.project == project);
+        }
+    }
+
+    /// Jobs in hand end after their current shot, and their `after_all` runs.
+    fn wind_down(&mut self, reason: String) {
+        if !self.workshop.winding_down.is_cancelled() {
+            self.workshop.winding_down.cancel();
+            self.stopped.push(reason);
+            self.scheduler.drop_jobs(|_| true);
+        }
+    }
+
+    fn end(mut self) -> Ending {
+        self.workers.abort_all();
+        let stopping = self.fleet.stop_all();
+        let notices: IndexSet<_> =
+            self.fleet.kinds.iter().filter_map(|kind| kind.launcher.notice()).collect();
+        let pool = results::Pool {
+            workers_started: self.scheduler.workers_started,
+            browsers_started: self.scheduler.browsers_started,
+            ..self.statistics.finish(self.shots.iter())
+        };
+        let mut workers = self.workers;
+        let cleanup = async move {
+            workers.shutdown().await;
+            stopping.await;
+        };
+        Ending {
+            shots: self.shots,
+            pool,
+            stopped: self.stopped,
+            notices: notices.into_iter().collect(),
+            cleanup: cleanup.boxed(),
+        }
+    }
+}

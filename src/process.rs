@@ -1,0 +1,107 @@
+//! Child processes that cannot outlive the runner, even when it is killed outright.
+
+use anyhow::{Context, Result};
+use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
+use std::{
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    path::Path,
+    process::{ExitStatus, Stdio},
+    time::Duration,
+};
+use tempfile::TempDir;
+use tokio::process::Command;
+
+/// A process and all its descendants, with a scratch folder that goes when they do.
+pub struct Process {
+    child: Box<dyn ChildWrapper>,
+    #[cfg(unix)]
+    watchdog: tokio::process::Child,
+    scratch: TempDir,
+}
+
+const LOG: &str = "output.log";
+
+impl Process {
+    /// `command` is given the scratch folder. Output goes to a file there, since a pipe would
+    /// stay open in any daemon that the process starts.
+    pub fn start(command: impl FnOnce(&Path) -> Command) -> Result<Self> {
+        let scratch = tempfile::Builder::new().prefix("stillframe-").tempdir();
+        let scratch = scratch.with_context(|| crate::files::cannot_write(&std::env::temp_dir()))?;
+        let log = File::create(scratch.path().join(LOG))?;
+        let mut command = command(scratch.path());
+        command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        let program = command.as_std().get_program().display().to_string();
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::JobObject);
+        let child =
+            command.wrap(KillOnDrop).spawn().with_context(|| format!("cannot start {program}"))?;
+        Ok(Self {
+            #[cfg(unix)]
+            watchdog: watchdog(child.id().context("the process has no id")?, scratch.path())?,
+            child,
+            scratch,
+        })
+    }
+
+    /// Runs a user's shell command in `folder`.
+    pub fn shell(line: &str, folder: &Path, variables: &[(&str, String)]) -> Result<Self> {
+        Self::start(|_| {
+            let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+            #[cfg(windows)]
+            command.arg("/C").raw_arg(line);
+            #[cfg(unix)]
+            command.args(["-c", line]);
+            command.current_dir(folder).envs(variables.iter().cloned());
+            command
+        })
+    }
+
+    /// Waits for the process itself, not for its descendants.
+    pub async fn exited(&mut self) -> std::io::Result<ExitStatus> {
+        self.child.inner_mut().wait().await
+    }
+
+    /// The last whole lines of its output.
+    pub fn output(&self) -> String {
+        const KEPT: u64 = 4000;
+        let read = || -> std::io::Result<String> {
+            let mut log = File::open(self.scratch.path().join(LOG))?;
+            let start = log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(KEPT)))?;
+            let mut bytes = Vec::new();
+            log.take(KEPT).read_to_end(&mut bytes)?;
+            let text = String::from_utf8_lossy(&bytes);
+            // Half a line could hold half a secret, which the redactor would not know.
+            let whole =
+                if start == 0 { &text } else { text.split_once('\n').map_or("", |(_, rest)| rest) };
+            Ok(whole.trim().to_owned())
+        };
+        read().unwrap_or_default()
+    }
+
+    /// Returns once the processes and the scratch folder are gone.
+    pub async fn stop(mut self) {
+        let _ = self.child.start_kill();
+        let _ = tokio::time::timeout(Duration::from_secs(1), async {
+            let _ = self.exited().await;
+            #[cfg(unix)]
+            let _ = self.watchdog.wait().await;
+        })
+        .await;
+    }
+}
+
+/// Waits for our end of a pipe to close, which the system does however we die. It has a process
+/// group of its own, and ignores the signals with which Jenkins aborts a build.
+#[cfg(unix)]
+fn watchdog(group: u32, scratch: &Path) -> Result<tokio::process::Child> {
+    // A dying browser may still write a file, and so fail the first removal.
+    const SCRIPT: &str = r#"trap '' HUP INT TERM; read -r _; kill -s KILL -- "-$1"; rm -rf "$2" || { sleep 1; rm -rf "$2"; }"#;
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", SCRIPT, "stillframe-watchdog", &group.to_string()]).arg(scratch);
+    command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.spawn().context("cannot start /bin/sh")
+}

@@ -1,0 +1,171 @@
+//! One run, from a loaded suite to a written report.
+
+mod progress;
+mod signals;
+
+use crate::{
+    baseline, evidence,
+    exit::{Exit, Refusal},
+    layout::Layout,
+    manifest::Suite,
+    plan::{self, Plan, Purpose, Selection, Shot},
+    pool::{self, Ending},
+    report::Folder,
+    results::{self, Results, Shard, Status},
+    verdict::{self, Judge},
+};
+use anyhow::Result;
+use progress::Progress;
+use signals::Signals;
+use std::{
+    collections::HashSet,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+/// Jenkins kills an aborted build about five seconds after asking it to stop.
+const CLEANUP_AFTER_SIGNAL: Duration = Duration::from_millis(1500);
+const CLEANUP: Duration = Duration::from_secs(20);
+
+pub struct Options {
+    pub selection: Selection,
+    pub shard: Option<Shard>,
+    pub report: PathBuf,
+    pub repeat: usize,
+    pub max_failures: Option<usize>,
+    pub verbose: bool,
+}
+
+pub struct Finished {
+    pub results: Results,
+    /// Still locked against other runs.
+    pub folder: Folder,
+    pub signal: Option<Exit>,
+}
+
+pub async fn run(suite: &Suite, layout: &Layout, options: Options) -> Result<Finished> {
+    let signals = Signals::listen()?;
+    let started = Instant::now();
+    let mut results = Results {
+        format: results::FORMAT,
+        suite: layout.suite.clone(),
+        seed: suite.seed.unwrap_or_else(|| rand::random::<u32>().into()),
+        started_at: jiff::Timestamp::now(),
+        manifest: layout.manifest.display().to_string(),
+        shard: options.shard,
+        ..Results::default()
+    };
+    let planning = plan::build(suite, layout, &options.selection, Purpose::Running);
+    let planned = match signals.interrupt.run_until_cancelled(planning).await {
+        // A typo must not cost the report that someone is reviewing.
+        Some(Err(error)) if error.is::<Refusal>() => return Err(error),
+        planned => planned,
+    };
+    let folder = Folder::claim(&options.report)?;
+
+    let mut stopped = Vec::new();
+    let (mut servers, mut cleanup) = (None, None);
+    match planned {
+        Some(Ok(plan)) => {
+            match shoot(suite, layout, &plan, &options, &signals, &mut results).await {
+                Ok(ending) => {
+                    (stopped, cleanup) = (ending.stopped, Some(tokio::spawn(ending.cleanup)))
+                }
+                Err(error) => stopped.push(format!("{error:#}")),
+            }
+            servers = Some(plan.servers);
+        }
+        Some(Err(error)) => stopped.push(format!("{error:#}")),
+        None => {}
+    }
+    let signal = signals.received();
+    stopped.extend(signal.map(|_| "The run was interrupted.".to_owned()));
+    let all_ran =
+        (!results.shots.is_empty() || stopped.is_empty()) && results.count(Status::NotRun) == 0;
+    results.complete = all_ran && signal.is_none();
+    results.stopped = (!results.complete).then(|| suite.source.redactor.text(&stopped.join("\n")));
+    results.duration_ms = started.elapsed().as_millis() as u64;
+    let written = folder.write(&results);
+
+    let cleaning = async {
+        tokio::join!(
+            futures_util::future::OptionFuture::from(cleanup),
+            futures_util::future::OptionFuture::from(servers.map(|servers| servers.stop()))
+        )
+    };
+    let _ = tokio::time::timeout(
+        if signal.is_some() { CLEANUP_AFTER_SIGNAL } else { CLEANUP },
+        cleaning,
+    )
+    .await;
+    written.map(|()| Finished { results, folder, signal })
+}
+
+/// Fills in `results`, with every shot that has not run as `not_run`.
+async fn shoot(
+    suite: &Suite,
+    layout: &Layout,
+    plan: &Plan,
+    options: &Options,
+    signals: &Signals,
+    results: &mut Results,
+) -> Result<Ending> {
+    let redactor = &suite.source.redactor;
+    let mut shots =
+        options.shard.map_or_else(|| plan.shots.clone(), |shard| plan::shard(&plan.shots, shard));
+    results.plan = digest(&plan.shots);
+    results.orphans = plan.orphans.clone();
+    results.notices = plan.servers.notices.iter().map(|notice| redactor.text(notice)).collect();
+    results.shots = shots.iter().map(|shot| verdict::untried(shot, redactor)).collect();
+
+    shots.retain(|shot| shot.page.skip.is_none());
+    let mut progress = Progress::start(results, shots.len(), options.verbose);
+    let judge = Judge {
+        baselines: layout.baselines.clone(),
+        report: options.report.clone(),
+        recording: recording(layout, plan)?,
+        redactor: redactor.clone(),
+    };
+    let pool_options = pool::Options {
+        judge,
+        folder: layout.folder.clone(),
+        repeat: options.repeat,
+        max_failures: options.max_failures,
+    };
+    let units = plan::shuffled_units(&shots, results.seed);
+    let mut ending =
+        pool::run(suite, units, pool_options, &mut progress, &signals.interrupt).await?;
+
+    for shot in ending.shots.drain(..) {
+        let at = results.shots.partition_point(|other| other.position < shot.position);
+        results.shots[at] = shot;
+    }
+    results.groups = evidence::groups(&results.shots);
+    results.notices.append(&mut ending.notices);
+    results.pool = std::mem::take(&mut ending.pool);
+    Ok(ending)
+}
+
+fn digest(shots: &[Arc<Shot>]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for shot in shots {
+        hasher.update(shot.file.as_bytes()).update(b"\n");
+    }
+    hasher.finalize().to_hex()[..16].to_owned()
+}
+
+/// The folders of the projects that have no baselines yet, and so get them without review. Not in
+/// CI, where missing baselines are a mistake, and not if a stray folder suggests a renamed project.
+fn recording(layout: &Layout, plan: &Plan) -> Result<HashSet<String>> {
+    let in_ci = ["CI", "JENKINS_URL"]
+        .iter()
+        .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    let files = baseline::orphans(&layout.baselines, &HashSet::new())?;
+    let used: HashSet<String> = files
+        .iter()
+        .filter(|file| file.contains('/'))
+        .map(|file| plan::folder_of(file).to_owned())
+        .collect();
+    Ok(if in_ci || !used.is_subset(&plan.folders) { HashSet::new() } else { &plan.folders - &used })
+}

@@ -1,0 +1,8 @@
+//! From a shot's loads to its verdict.
+
+mod judge;
+mod rule;
+mod trial;
+
+pub use judge::{Judge, untried};
+pub use trial::{Next, Trial};

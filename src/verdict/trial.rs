@@ -1,0 +1,207 @@
+//! What is known about one shot so far. It travels with the shot from worker to worker.
+
+use super::rule::{Finding, Seen, decide};
+use crate::{
+    baseline::file::Baseline,
+    capture::{Capture, Kind, LoadError},
+    compare,
+    plan::Shot,
+};
+use anyhow::Result;
+use std::{path::Path, sync::Arc, time::Duration};
+
+pub(super) enum Verdict {
+    Found(Finding),
+    Error(Box<LoadError>),
+    Skipped(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    Decided,
+    /// The verdict takes another load. This is no retry.
+    LoadAgain,
+    Retry,
+    /// Its tab or browser was lost, which uses up no retry.
+    Rerun,
+}
+
+#[derive(Default)]
+pub(super) struct Pictures {
+    pub baseline: Option<Baseline>,
+    /// The latest capture of each kind that [`Seen`] has.
+    pub matching: Option<Capture>,
+    pub different: Option<Capture>,
+    pub third: Option<Capture>,
+}
+
+pub struct Trial {
+    pub shot: Arc<Shot>,
+    /// Its place in the queue, counted from 1.
+    pub number: usize,
+    pub loads: u32,
+    pub spent: Duration,
+    pub is_reported: bool,
+    pub(super) verdict: Option<Verdict>,
+    /// The messages of the errors that were retried.
+    pub(super) errors: Vec<String>,
+    pub(super) pictures: Box<Pictures>,
+    seen: Vec<Seen>,
+    losses: u8,
+}
+
+/// A shot that has been caught in this many losses runs in a browser of its own.
+const LOSSES_BEFORE_ALONE: u8 = 2;
+
+impl Trial {
+    pub fn new(shot: Arc<Shot>, number: usize) -> Self {
+        Self {
+            shot,
+            number,
+            loads: 0,
+            spent: Duration::ZERO,
+            is_reported: false,
+            verdict: None,
+            errors: Vec::new(),
+            pictures: Box::default(),
+            seen: Vec::new(),
+            losses: 0,
+        }
+    }
+
+    pub fn is_decided(&self) -> bool {
+        self.verdict.is_some() || self.is_reported
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(self.verdict, Some(Verdict::Error(_)))
+    }
+
+    pub fn must_run_alone(&self) -> bool {
+        !self.is_decided() && self.losses >= LOSSES_BEFORE_ALONE
+    }
+
+    /// Only a shot that has differed pays for an element map.
+    pub fn has_differed(&self) -> bool {
+        self.pictures.different.is_some()
+    }
+
+    /// Reads the baseline, once. One that cannot be read is the verdict.
+    pub fn read_baseline(&mut self, baselines: &Path) {
+        if self.loads == 0 && self.pictures.baseline.is_none() {
+            match Baseline::read(&baselines.join(&self.shot.file)) {
+                Ok(baseline) => self.pictures.baseline = baseline,
+                Err(error) => self.fail(format!("{error:#}")),
+            }
+        }
+    }
+
+    pub fn has_baseline(&self) -> bool {
+        self.pictures.baseline.is_some()
+    }
+
+    pub fn fail(&mut self, message: String) {
+        let earlier = match self.verdict.take() {
+            Some(Verdict::Error(error)) => format!("{}\n", error.message),
+            _ => String::new(),
+        };
+        self.verdict = Some(Verdict::Error(Kind::Page.error(format!("{earlier}{message}"))));
+    }
+
+    pub fn skip(&mut self, reason: String) {
+        self.verdict = Some(Verdict::Skipped(reason));
+    }
+
+    pub fn take_error(&mut self, mut error: Box<LoadError>, is_alone: bool) -> Next {
+        match error.kind {
+            Kind::TabCrashed | Kind::BrowserLost if !is_alone => {
+                self.losses += 1;
+                return Next::Rerun;
+            }
+            Kind::TabCrashed | Kind::BrowserLost => {
+                error
+                    .message
+                    .push_str(", even in a browser of its own. It may be using too much memory");
+            }
+            Kind::LoginFailed => {}
+            _ if self.errors.len() < self.shot.look.settings.retries.into() => {
+                self.errors.push(error.message);
+                return Next::Retry;
+            }
+            _ => {}
+        }
+        self.verdict = Some(Verdict::Error(error));
+        Next::Decided
+    }
+
+    /// A picture from a tab that has been used counts only if it is the baseline, to the pixel.
+    pub fn take_warm(&mut self, capture: Capture, repeat: usize) -> Option<Next> {
+        let baseline = self.pictures.baseline.as_ref()?;
+        baseline
+            .matches(&capture.png, None)
+            .ok()?
+            .then(|| self.note(Seen::Baseline, capture, repeat))
+    }
+
+    pub fn take_capture(&mut self, capture: Capture, repeat: usize) -> Next {
+        match self.classify(&capture) {
+            Err(error) => self.take_error(Kind::Page.error(format!("{error:#}")), false),
+            Ok(Seen::Baseline) => self.note(Seen::Baseline, capture, repeat),
+            Ok(seen) => match self.doubt(&capture) {
+                Some(message) => self.take_error(
+                    Box::new(LoadError {
+                        kind: Kind::Page,
+                        message,
+                        log: capture.log,
+                        picture: None,
+                    }),
+                    false,
+                ),
+                None => self.note(seen, capture, repeat),
+            },
+        }
+    }
+
+    fn classify(&self, capture: &Capture) -> Result<Seen> {
+        let tolerance = self.shot.look.settings.tolerance;
+        Ok(match (&self.pictures.baseline, &self.pictures.different) {
+            // First, as it is the cheap answer for the second load of a changed page.
+            (_, Some(earlier)) if earlier.png == capture.png => Seen::Different,
+            (Some(baseline), _) if baseline.matches(&capture.png, tolerance)? => Seen::Baseline,
+            (_, Some(earlier)) if !compare::pngs_match(&earlier.png, &capture.png, tolerance)? => {
+                Seen::Third
+            }
+            _ => Seen::Different,
+        })
+    }
+
+    /// Why a picture that does not match may show a bad night, and not a change.
+    fn doubt(&self, capture: &Capture) -> Option<String> {
+        if let Some(outage) = &capture.outage {
+            return Some(format!(
+                "{outage}, so the picture cannot be trusted. If that is expected, add it to `ignore_requests`"
+            ));
+        }
+        let known = self.pictures.baseline.as_ref()?.abandoned();
+        let (_, url) = capture.abandoned.iter().find(|(digest, _)| !known.contains(digest))?;
+        Some(format!(
+            "{url} did not answer in time, so the picture may show the page still loading. If it is a long poll, add it to `ignore_requests`"
+        ))
+    }
+
+    fn note(&mut self, seen: Seen, capture: Capture, repeat: usize) -> Next {
+        *match seen {
+            Seen::Baseline => &mut self.pictures.matching,
+            Seen::Different => &mut self.pictures.different,
+            Seen::Third => &mut self.pictures.third,
+        } = Some(capture);
+        self.seen.push(seen);
+        self.verdict = decide(&self.seen, repeat).map(Verdict::Found);
+        if self.verdict.is_some() { Next::Decided } else { Next::LoadAgain }
+    }
+
+    /// Whether its result will say which machine took the picture.
+    pub fn needs_machine(&self) -> bool {
+        matches!(self.verdict, Some(Verdict::Found(Finding::Differs)))
+    }
+}

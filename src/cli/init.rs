@@ -1,8 +1,30 @@
-use crate::exit::Exit;
+//! `stillframe init`: write a first suite, and on request its nightly pipeline.
+
+use crate::{
+    exit::Exit,
+    setup::init::{Pipeline, Request, init},
+};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A running site or Storybook, or the folder of a built one. By default, a usual build folder
+    #[arg(value_name = "URL|FOLDER")]
+    target: Option<String>,
+    /// The suite's name, in place of `site` or `storybook`
+    #[arg(long)]
+    name: Option<String>,
+    /// Also write a Jenkinsfile. With no URL or folder, write it for the suite that exists
+    #[arg(long)]
+    jenkins: bool,
+    /// Also write a GitHub workflow. With no URL or folder, write it for the suite that exists
+    #[arg(long)]
+    github: bool,
+}
 
-pub fn execute(_: Args) -> anyhow::Result<Exit> {
-    crate::refuse!("`init` is not built yet")
+pub fn execute(args: Args) -> anyhow::Result<Exit> {
+    let pipelines = [(args.jenkins, Pipeline::Jenkins), (args.github, Pipeline::Github)];
+    let pipelines = pipelines.iter().filter(|(asked, _)| *asked).map(|(_, kind)| *kind).collect();
+    let request = Request { target: args.target, name: args.name, pipelines };
+    println!("{}", super::block_on(init(request))?);
+    Ok(Exit::Success)
 }

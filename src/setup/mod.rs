@@ -1,5 +1,6 @@
 //! Getting a machine and a repository ready: finding a browser, fetching one, writing a first suite.
 
+pub mod init;
 mod install;
 mod locate;
 mod places;

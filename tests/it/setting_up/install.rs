@@ -126,3 +126,43 @@ fn a_damaged_copy_is_replaced_and_a_missing_library_is_named() {
     call(&project, &mirror, &["install"]).exits(3).says("no libnss3.so").says("apt install");
     assert!(!project.path("cache/131.0.1.1/left-over").exists());
 }
+
+#[test]
+fn browser_version_pins_a_suite_to_what_was_installed() {
+    let suite = "browser_version: 130\nprojects: [{name: site, serve: ., pages: [/]}]";
+    let (project, mirror) = (Project::with_suite(suite), mirror());
+    project.write("suites/index.html", "Hello");
+    call(&project, &mirror, &["run"]).exits(3).says("`stillframe install 130`");
+    for version in ["130.0.1.1", "130", "stable"] {
+        call(&project, &mirror, &["install", version]).exits(0);
+    }
+    call(&project, &mirror, &["run"]).exits(0).all("created");
+    let ran = |version: &str, program: &str| {
+        let mark = |platform| format!("cache/{version}/{program}-{platform}/{program}.ran");
+        PLATFORMS.iter().any(|platform| project.path(&mark(platform)).exists())
+    };
+    assert!(ran("130.0.2.1", SHELL) && ran("130.0.2.1", "chromedriver"));
+    assert!(!ran("131.0.1.1", SHELL) && !ran("130.0.1.1", SHELL));
+}
+
+#[test]
+fn playwright_s_and_puppeteer_s_caches_are_searched() {
+    let suite = "browser_version: 120\nprojects: [{name: site, serve: ., pages: [/]}]";
+    let project = Project::with_suite(suite);
+    let places = [
+        "playwright/chromium_headless_shell-1200/chrome-headless-shell-linux64/chrome-headless-shell",
+        "playwright/chromium-1100/chrome-linux/chrome",
+        "puppeteer/chrome-headless-shell/linux-1/chrome-headless-shell-linux64/chrome-headless-shell",
+        "puppeteer/chromedriver/linux-1/chromedriver-linux64/chromedriver",
+    ];
+    for place in places {
+        let version = if place.ends_with("driver") { "119.0.1.1" } else { "120.0.1.1" };
+        project.write(place, format!("#!/bin/sh\necho Chrome {version}"));
+        fs::set_permissions(project.path(place), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let mut run = project.command(&["run"]);
+    run.env("PLAYWRIGHT_BROWSERS_PATH", project.path("playwright"));
+    run.env("PUPPETEER_CACHE_DIR", project.path("puppeteer"));
+    let outcome = project.finish(&mut run).exits(3).says("no chromedriver 120");
+    places.into_iter().fold(outcome, Outcome::says);
+}

@@ -1,0 +1,39 @@
+# Nightly visual regression tests with stillframe. The job fails when shots need a review.
+# To approve, download the report and run: stillframe approve --from report.zip --all
+name: Visual tests
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency: stillframe
+
+jobs:
+  stillframe:
+    # Baselines belong to one system, browser and set of fonts, so this is not ubuntu-latest.
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v5
+      - name: Get stillframe
+        env:
+          STILLFRAME_GIT: ${{ vars.STILLFRAME_GIT }}
+        run: cargo install --locked --git "${STILLFRAME_GIT:?Set this repository variable to the git URL of stillframe}"
+      - name: Get the browser
+        run: |
+          stillframe install %BROWSER%
+          # Ubuntu otherwise denies a downloaded browser the namespaces that its sandbox needs.
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Run
+        run: |
+          %BUILD_SITE%
+          stillframe run %MANIFEST%
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: report
+          path: reports/%SUITE%

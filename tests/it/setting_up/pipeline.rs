@@ -1,0 +1,115 @@
+//! The Jenkinsfile, under Groovy with stand-in steps, the real binary and a bare repository.
+
+use super::controller::Job;
+use crate::support::Project;
+use serde_json::json;
+
+const SUITE: &str = "
+viewports: {small: 300x200}
+projects:
+  - name: site
+    serve: ../site
+    pages: [{path: a.html, name: a}, {path: b.html, name: b}, {path: both.html, name: both}]
+";
+
+fn shop() -> Project {
+    let project = Project::with_suite(SUITE);
+    let (heading, button) = ("<h1>Tea</h1>", "<p class=buy>Buy</p>");
+    for (page, body) in [("a", heading), ("b", button), ("both", &format!("{heading}{button}"))] {
+        let html = format!("<!doctype html><link rel=stylesheet href=style.css>{body}");
+        project.write(&format!("site/{page}.html"), html);
+    }
+    project.write("site/style.css", "");
+    project
+}
+
+/// A job whose site has two unrelated changes since its baselines were committed.
+fn changed_shop() -> Job {
+    let project = shop();
+    project.run().exits(0);
+    project.write("site/style.css", "h1 {color: red} .buy {background: gold}");
+    Job::of(project)
+}
+
+#[test]
+fn the_repository_s_jenkinsfile_is_the_one_that_init_writes() {
+    let project = Project::empty();
+    project.write("suites/demo.yaml", "");
+    project.call(&["init", "--jenkins"]).exits(0);
+    let built_here =
+        project.read("Jenkinsfile").replace("INSTALL_FROM = ''", "INSTALL_FROM = '--path .'");
+    assert_eq!(built_here, include_str!("../../../Jenkinsfile"));
+}
+
+#[test]
+fn first_pictures_are_approved_in_a_build_and_then_pass() {
+    let mut job = Job::of(shop());
+    let first = job.build(json!({"STILLFRAME_WORKERS": "1"})).is("UNSTABLE");
+    assert_eq!(first.verdicts(), ["a new", "b new", "both new"]);
+    assert_eq!(first.results["pool"]["workers"], 1);
+    assert_eq!(first.outcome["junit"].as_array().unwrap().len(), 3);
+    assert_eq!(first.outcome["defaults"]["STILLFRAME_WORKERS"], "");
+    for declared in ["cron", "timeout", "disableConcurrentBuilds", "buildDiscarder"] {
+        assert!(first.outcome["declared"].get(declared).is_some(), "{declared}");
+    }
+
+    let shots = "site/a@small\r\n\r\n  site/b* \r\n";
+    let approval = job.build(json!({"APPROVE_BUILD": "1", "APPROVE_SHOTS": shots})).is("SUCCESS");
+    assert!(!approval.log().contains("t0ken"));
+    job.git(&["pull", "--ff-only", "origin", "baselines/s-1"]);
+    job.push();
+    let next = job.build(json!({})).is("SUCCESS");
+    assert_eq!(next.verdicts(), ["a passed", "b passed", "both passed"]);
+}
+
+#[test]
+fn merged_shards_are_approved_group_by_group() {
+    let mut job = changed_shop();
+    let nightly = job.build(json!({"SHARDS": "2"})).is("UNSTABLE");
+    assert_eq!(nightly.verdicts(), ["a changed", "b changed", "both changed"]);
+    assert_eq!(nightly.outcome["agents"], json!(["main", "shard 1", "shard 2", "main"]));
+
+    let groups = nightly.results["groups"].as_array().unwrap();
+    assert_eq!(groups.len(), 2, "{groups:?}");
+    for (group, approved) in groups.iter().zip([1, 3]) {
+        let params =
+            json!({"APPROVE_BUILD": nightly.number.to_string(), "APPROVE_GROUPS": group["id"]});
+        job.build(params).is("SUCCESS");
+        job.git(&["fetch", "origin", "baselines/s-1"]);
+        let files = job.git(&["diff", "--name-only", "main", "FETCH_HEAD"]);
+        assert_eq!(files.lines().count(), approved, "{files}");
+    }
+}
+
+#[test]
+fn a_failed_build_archives_its_own_report_and_no_older_one() {
+    let mut job = changed_shop();
+    let lost = job.build_without(Some("shard 2"), json!({"SHARDS": "2"})).is("FAILURE");
+    assert_eq!(lost.results["complete"], false, "{}", lost.log());
+
+    std::fs::remove_file(job.project.path("site/b.html")).unwrap();
+    job.push();
+    assert_eq!(
+        job.build(json!({})).is("FAILURE").verdicts(),
+        ["a changed", "b error", "both changed"]
+    );
+
+    let refused =
+        job.build(json!({"STILLFRAME_WORKERS": "many"})).is("FAILURE").says("exited with 2");
+    assert!(refused.results.is_null());
+}
+
+#[test]
+fn parameters_stay_text() {
+    let mut job = changed_shop();
+    job.build(json!({})).is("UNSTABLE");
+    let marker = job.home.path("marker");
+    let odd = format!("it's \"$(touch {0})\"; `touch {0}` ${{env.SUITE}} --all", marker.display());
+    let build = job.build(json!({"APPROVE_BUILD": "1", "APPROVE_SHOTS": odd}));
+    build.is("FAILURE").says(&format!("{odd} matches no shot"));
+    job.build(json!({"APPROVE_BUILD": "1/../2", "APPROVE_SHOTS": "*"}))
+        .is("FAILURE")
+        .says("must be the number");
+    assert!(!marker.exists());
+    assert_eq!(job.git(&["ls-remote", "--heads", "origin"]).lines().count(), 1);
+}

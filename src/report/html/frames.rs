@@ -128,3 +128,26 @@ fn right(rect: Rect) -> u32 {
 fn bottom(rect: Rect) -> u32 {
     rect.y.saturating_add(rect.height)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn a_close_up_holds_its_region_and_stays_on_the_page(
+            (x, width, spare_width) in (0..500_u32, 1..500_u32, 0..100_u32),
+            (y, height, spare_height) in (0..500_u32, 1..500_u32, 0..100_u32),
+        ) {
+            let region = Rect { x, y, width, height };
+            let page = Size { width: x + width + spare_width, height: y + height + spare_height };
+            let evidence = Evidence { actual_size: Some(page), ..Evidence::default() };
+            let view = Frame::around(String::new(), region, &evidence).view;
+            prop_assert_eq!(union(view, region), view);
+            prop_assert!(right(view) <= page.width && bottom(view) <= page.height);
+        }
+    }
+}

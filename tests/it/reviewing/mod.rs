@@ -5,6 +5,7 @@ mod approving_from;
 mod driver;
 mod fabricated;
 mod formats;
+mod from_a_run;
 mod merging;
 mod report_folder;
 mod report_pages;

@@ -20,7 +20,7 @@ fn open_from_file(project: &Project) -> Driver {
     driver
 }
 
-fn serve_as_jenkins(project: &Project) -> Site {
+pub(super) fn serve_as_jenkins(project: &Project) -> Site {
     let (site, folder) = (Site::start(), project.path("reports/s"));
     for name in files_below(&folder).unwrap() {
         let bytes = std::fs::read(folder.join(&name)).unwrap();

@@ -51,6 +51,6 @@ pub fn execute(args: Args) -> anyhow::Result<Exit> {
     }
     let (layout, report) = args.report.open()?;
     let selection = Selection { all: args.all, only: args.only, groups: args.group };
-    println!("{}", baseline::approve(&layout, &report, &selection)?);
+    super::print(&baseline::approve(&layout, &report, &selection)?);
     Ok(Exit::Success)
 }

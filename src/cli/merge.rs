@@ -15,6 +15,6 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<Exit> {
     let results = report::merge(&args.shards, &args.out)?;
-    println!("{}", report::summary(&results, &args.out));
+    super::print(&report::summary(&results, &args.out));
     Ok(results.exit())
 }

@@ -1,6 +1,6 @@
 //! `stillframe review`
 
-use super::{approve::WhichReport, block_on};
+use super::{approve::WhichReport, block_on, print};
 use crate::{
     exit::Exit,
     review::{Desk, Server},
@@ -19,8 +19,8 @@ pub struct Args {
 pub fn execute(args: Args) -> anyhow::Result<Exit> {
     let (layout, report) = args.report.open()?;
     let server = Server::bind(args.port.unwrap_or(0))?;
-    println!("Open {}", server.url());
-    println!("Each decision is saved at once. Press Ctrl+C when you are done.");
+    print(&format!("Open {}", server.url()));
+    print("Each decision is saved at once. Press Ctrl+C when you are done.");
     // A remote report has a runtime of its own, which must not be dropped inside this one.
     let desk = Arc::new(Desk::new(layout, report));
     block_on(server.serve(desk.clone()))?;

@@ -53,13 +53,17 @@ fn open_shards<'a>(folders: &[&'a PathBuf]) -> Result<BTreeMap<usize, (&'a Path,
         let Some(Shard { index, count }) = results.shard.filter(is_sound) else {
             refuse!("{name} is not a shard. Merge only reports that were made with --shard");
         };
-        if let Some((other, Report { results: first, .. })) = shards.values().next() {
+        for (other, Report { results: first, .. }) in shards.values() {
             let other = other.display();
             if first.suite != results.suite {
                 let (one, two) = (plain(&first.suite), plain(&results.suite));
                 refuse!("{other} and {name} are of different suites, \"{one}\" and \"{two}\"");
             }
-            if first.plan != results.plan || first.shard.map(|shard| shard.count) != Some(count) {
+            // A shard that could not list its pages has no plan, and says so itself.
+            let both_planned = !first.plan.is_empty() && !results.plan.is_empty();
+            if (both_planned && first.plan != results.plan)
+                || first.shard.map(|shard| shard.count) != Some(count)
+            {
                 refuse!(
                     "{other} and {name} are shards of different plans. Run every shard with the \
                      same manifest, filters and shard count"
@@ -74,7 +78,7 @@ fn open_shards<'a>(folders: &[&'a PathBuf]) -> Result<BTreeMap<usize, (&'a Path,
 }
 
 fn join(parts: &[&Results], missing: &[usize]) -> Results {
-    let first = parts[0];
+    let first = parts.iter().find(|part| !part.plan.is_empty()).unwrap_or(&parts[0]);
     let count = parts.len() + missing.len();
     let mut stopped: Vec<String> =
         missing.iter().map(|index| format!("shard {index}/{count} is missing")).collect();

@@ -17,5 +17,5 @@ pub mod words;
 pub use folder::Folder;
 pub use merge::merge;
 pub use source::{Report, approvable, fingerprint, read};
-pub use summary::summary;
+pub use summary::{findings, summary};
 pub use words::plain;

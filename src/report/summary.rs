@@ -14,8 +14,14 @@ use std::path::Path;
 
 const SHOWN: usize = 5;
 
-/// The whole summary, with no last newline.
+/// The findings, and then the command to type next. It has no last newline.
 pub fn summary(results: &Results, report_dir: &Path) -> String {
+    let next = plain(&next_step(results, report_dir));
+    format!("{}\nNext:   {next}", findings(results, report_dir))
+}
+
+/// What the run found, and where its report is.
+pub fn findings(results: &Results, report_dir: &Path) -> String {
     let stopped = results.stopped.iter().map(|why| format!("Incomplete: {why}"));
     let machine = evidence::machine_notice(&results.shots);
     let notices = results.notices.iter().chain(&machine).map(|notice| format!("Note: {notice}"));
@@ -45,7 +51,7 @@ pub fn summary(results: &Results, report_dir: &Path) -> String {
     parts.extend(filled.map(|(heading, list)| format!("{heading}{list}")));
 
     let index = plain(&report_dir.join("index.html").to_string_lossy());
-    parts.push(format!("Report: {index}\nNext:   {}", plain(&next_step(results, report_dir))));
+    parts.push(format!("Report: {index}"));
     parts.join("\n\n")
 }
 

@@ -55,6 +55,16 @@ fn a_missing_shard_makes_the_report_incomplete() {
 }
 
 #[test]
+fn a_shard_that_failed_before_planning_passes_its_reason_on() {
+    let project = two_shards();
+    let stopped = Some("the sitemap answered 503".into());
+    let failed = Results { shard: shard(1).shard, complete: false, stopped, ..results(Vec::new()) };
+    write_report(&project, "one", &failed);
+    let outcome = project.call(&["merge", "one", "two", "--out", "all"]);
+    outcome.exits(3).says("shard 1/2: the sitemap answered 503");
+}
+
+#[test]
 fn shards_that_do_not_belong_together_are_refused() {
     let project = two_shards();
     let strangers = [

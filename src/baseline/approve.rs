@@ -86,13 +86,16 @@ pub fn approve(layout: &Layout, report: &Report, selection: &Selection) -> Resul
     Ok(text)
 }
 
-/// Approves all that a run found changed or new, and returns the text to print.
+/// Approves all that a run found changed or new, and returns the text to print, if any.
 pub fn update(
     layout: &Layout,
     report_dir: &Path,
     results: &Results,
     force: bool,
 ) -> Result<String> {
+    if approvable(results).next().is_none() {
+        return Ok(String::new());
+    }
     let foreign = approvable(results).find_map(|shot| {
         let (old, new) =
             (shot.evidence.baseline_machine.as_ref()?, shot.evidence.machine.as_ref()?);

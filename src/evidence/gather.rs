@@ -5,7 +5,7 @@
 use super::{Cause, Evidence, Rect, Size};
 use crate::{
     baseline::file::{Baseline, Photo},
-    compare::{self, Area, Difference, Encoded, Picture, Tolerance},
+    compare::{Area, Difference, ElementMap, Encoded, Picture, Tolerance},
     files::cannot_write,
 };
 use anyhow::{Context, Result};
@@ -68,8 +68,7 @@ pub fn unstable(
     tolerance: Option<Tolerance>,
 ) -> Result<Evidence> {
     let before = first.picture()?;
-    let map = first.map(&before);
-    unsteady(&Folder { report, file }, (&first.png, before, map), second, tolerance)
+    unsteady(&Folder { report, file }, (&first.png, first.map(&before), before), second, tolerance)
 }
 
 /// The one load of a flaky shot that did not match its baseline.
@@ -81,8 +80,12 @@ pub fn odd(
     tolerance: Option<Tolerance>,
 ) -> Result<Evidence> {
     let before = baseline.picture()?;
-    let map = baseline.map(&before);
-    unsteady(&Folder { report, file }, (baseline.bytes(), before, map), photo, tolerance)
+    unsteady(
+        &Folder { report, file },
+        (baseline.bytes(), baseline.map(&before), before),
+        photo,
+        tolerance,
+    )
 }
 
 /// The page at the moment when its shot failed.
@@ -93,7 +96,7 @@ pub fn failure(report: &Path, file: &str, png: &[u8]) -> Result<Evidence> {
 
 fn unsteady(
     folder: &Folder,
-    (png, before, old_map): (&[u8], Picture, Option<compare::ElementMap>),
+    (png, old_map, before): (&[u8], Option<ElementMap>, Picture),
     photo: &Photo,
     tolerance: Option<Tolerance>,
 ) -> Result<Evidence> {

@@ -6,7 +6,7 @@ use super::{
     edits::{Edit, declarations},
     pairing::{Pair, Pairing},
 };
-use crate::compare::map::Element;
+use crate::compare::{Area, map::Element};
 
 /// An edit to its rule, or a class that an ancestor gained or lost. `None` if the reason is the
 /// element's own: its classes, its state or its `style` attribute.
@@ -84,15 +84,16 @@ pub fn is_measured_by_script<'a>(
     edit: Edit,
     values: [&str; 2],
 ) -> bool {
-    let [Some(old), Some(new)] = values.map(|value| value.strip_suffix("px")?.parse::<f32>().ok())
-    else {
+    let length =
+        |value: &str| value.trim_end_matches(" !important").strip_suffix("px")?.parse::<f32>().ok();
+    let [Some(old), Some(new)] = values.map(length) else {
         return false;
     };
     if !edit.rule.selector.is_empty() || css::paints(edit.property) != css::Paints::Nothing {
         return false;
     }
     let growth = (new - old) * pair.new.map.scale;
-    let grew_alike = |other: Pair, side: fn(crate::compare::Area) -> i32| {
+    let grew_alike = |other: Pair, side: fn(Area) -> i32| {
         ((side(other.new.area()) - side(other.old.area())) as f32 - growth).abs() < 1.0
     };
     let parent = pair.new.parent().and_then(|parent| pairing.of_new(parent));
@@ -102,7 +103,9 @@ pub fn is_measured_by_script<'a>(
     // People write whole and half pixels.
     (old * 2.0).fract() != 0.0
         || (new * 2.0).fract() != 0.0
-        || matches!(pair.new.tag(), "canvas" | "svg")
+        // Our own capture forces heights like this, to unfold an app shell.
+|| values.iter().all(|value| value.ends_with("!important"))
+|| matches!(pair.new.tag(), "canvas" | "svg")
         || match edit.property {
             "width"
                 if parent.is_some_and(|parent| {

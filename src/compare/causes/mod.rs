@@ -24,14 +24,18 @@ use super::{
     tolerance::{self, NOISE_LEVEL},
 };
 
+use cause::Cause;
 use cover::Cover;
 use reach::{Depth, Reach};
 use reflow::Reflow;
 use std::cmp::Reverse;
 use tracing::Effect;
 
+/// A table of fresh figures would otherwise make a group for each cell.
+const MOST_FINDINGS: usize = 20;
+
 pub struct Explanation {
-    /// The cause with the largest region first.
+    /// Changes of style first, since other shots share them, then by size.
     pub findings: Vec<Finding>,
     pub unexplained: Vec<Area>,
 }
@@ -42,6 +46,7 @@ pub struct Finding {
     /// True of every shot in the group.
     pub shared_summary: String,
     pub regions: Vec<Area>,
+    is_event: bool,
 }
 
 /// Also gives the maps' account of what moved, and the marks that it leaves.
@@ -57,7 +62,7 @@ pub(super) fn explain(
     let steps = moves::steps(&pairing, &order);
     let mut marks = motion::follow(&steps, in_place, pictures, level);
     let reflow = Reflow::of(&pairing, in_place, pictures);
-    let Verdicts { findings, mut reaches, explains_reflow } =
+    let Verdicts { mut findings, mut reaches, explains_reflow } =
         judge(&pairing, &reflow, in_place, &marks);
 
     // A move with no known cause is itself a change that nothing explains.
@@ -91,7 +96,10 @@ pub(super) fn explain(
         if is_in_both { distance(pictures.0.pixel(x, y), pictures.1.pixel(x, y)) } else { u8::MAX }
     };
     let is_forgiven = tolerance::forgives(&rest, tolerance, level_at);
-    let unexplained = if is_forgiven { Vec::new() } else { rest.regions() };
+    let mut unexplained = if is_forgiven { Vec::new() } else { rest.regions() };
+    for finding in findings.split_off(findings.len().min(MOST_FINDINGS)) {
+        unexplained.push(finding.regions.first().copied().unwrap_or(in_place.area()));
+    }
     (Explanation { findings, unexplained }, (marks, steps))
 }
 
@@ -141,6 +149,7 @@ fn judge(pairing: &Pairing, reflow: &Reflow, in_place: &Mask, marks: &Mask) -> V
                     summary,
                     shared_summary,
                     regions,
+                    is_event: matches!(cause, Cause::Event { .. }),
                 });
                 verdicts.reaches.extend(reaches);
             }
@@ -149,8 +158,8 @@ fn judge(pairing: &Pairing, reflow: &Reflow, in_place: &Mask, marks: &Mask) -> V
             break;
         }
     }
-    verdicts
-        .findings
-        .sort_by_key(|finding| Reverse(finding.regions.first().map(|region| region.pixels())));
+    verdicts.findings.sort_by_key(|finding| {
+        (finding.is_event, Reverse(finding.regions.first().map(|region| region.pixels())))
+    });
     verdicts
 }

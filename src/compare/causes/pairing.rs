@@ -2,7 +2,10 @@
 
 use crate::compare::map::{Element, ElementMap};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    collections::HashSet,
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 /// One element, before and after.
 #[derive(Clone, Copy)]
@@ -31,7 +34,9 @@ impl<'a> Pairing<'a> {
             if let Some(pair) = pairing.of_new(element) {
                 let [old, new] = [pair.old, pair.new]
                     .map(|side| side.children().map(|child| child.index).collect::<Vec<_>>());
-                if pairing.line_up(&old, &new, is_namesake).is_none() {
+                if has_rotated(&old, &new, &clues)
+                    || pairing.line_up(&old, &new, is_namesake).is_none()
+                {
                     pairing.match_siblings(&old, &new, &clues, 0);
                 }
             }
@@ -102,6 +107,13 @@ impl<'a> Pairing<'a> {
     pub fn pairs(&self) -> impl Iterator<Item = Pair<'a>> {
         self.new.elements().filter_map(|element| self.of_new(element))
     }
+}
+
+/// Whether most siblings that are out of place are whole in another, as when a feed gains an entry.
+fn has_rotated(old: &[usize], new: &[usize], clues: &[Vec<[u64; CLUES]>; 2]) -> bool {
+    let keys = old.iter().zip(new).map(|(&old, &new)| (clues[0][old][0], clues[1][new][0]));
+    let (were, are): (HashSet<u64>, Vec<u64>) = keys.filter(|(old, new)| old != new).unzip();
+    are.len() > 2 && are.iter().filter(|key| were.contains(key)).count() * 2 > are.len()
 }
 
 fn is_namesake(a: Element, b: Element) -> bool {

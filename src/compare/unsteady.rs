@@ -90,6 +90,11 @@ impl<'a> Compound<'a> {
     /// Uses only names that both loads have, and that need no escaping in CSS.
     fn of(element: Element<'a>, pairing: &Pairing<'a>) -> Self {
         let other = pairing.of_new(element).map_or(element, |pair| pair.old);
+        // With one map there is no telling which names were generated, so those with digits are out.
+        let has_two_maps = !std::ptr::eq(pairing.old, pairing.new);
+        let is_plain = |name: &str| {
+            is_plain(name) && (has_two_maps || !name.contains(|c: char| c.is_ascii_digit()))
+        };
         let id = Some(&element.node().id[..]).filter(|id| is_plain(id) && *id == other.node().id);
         let classes = element.classes().filter(|class| is_plain(class) && other.has_class(class));
         let mut compound = Self { element, id, classes: classes.take(2).collect(), nth: None };

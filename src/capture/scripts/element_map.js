@@ -395,7 +395,7 @@ function elementMapStyles() {
     { always: { "text-shadow": "none", "white-space": "normal", visibility: "visible" } },
     { always: { "background-color": CLEAR, "border-radius": "0px", "box-shadow": "none" } },
     { always: { opacity: "1", filter: "none", transform: "none", display: "block" } },
-    { always: { padding: "0px", margin: "0px" } },
+    { always: { padding: "0px" } },
     { always: { position: "static" }, when: { "z-index": "auto" } },
     {
       always: { "text-decoration-line": "none" },
@@ -413,8 +413,11 @@ function elementMapStyles() {
   ];
   const SVG = { fill: "rgb(0, 0, 0)", stroke: "none" };
   const PSEUDO = { content: "none" };
+  const MARGIN = { margin: "0px" };
   const SIZES = { width: "auto", height: "auto", "max-width": "none", "min-height": "auto" };
-  const [svg, pseudo, sizes] = [SVG, PSEUDO, SIZES].map((set) => Object.entries(set));
+  const [svg, pseudo, margin, sizes] = [SVG, PSEUDO, MARGIN, SIZES].map((set) =>
+    Object.entries(set),
+  );
   const sets = TABLE.map(({ always, when }) =>
     [always, when ?? {}].map((set) => Object.entries(set)),
   );
@@ -444,7 +447,9 @@ function elementMapStyles() {
       if (tag.startsWith("::")) read(pseudo);
       const typed = sized?.computedStyleMap?.();
       hasSizes ||= typed !== undefined;
-      for (const [name, usual] of typed ? sizes : []) {
+      // This gives `auto` as it is, where the other gives the length that it came to.
+      if (!typed) read(margin);
+      for (const [name, usual] of typed ? [...margin, ...sizes] : []) {
         const value = String(typed?.get(name));
         if (value !== usual) text += `${name}\t${value}\n`;
       }
@@ -458,6 +463,7 @@ function elementMapStyles() {
         ...sets.flat(2),
         ...svg,
         ...pseudo,
+        ...margin,
         ...(hasSizes ? sizes : []),
       ]),
       styles: [...seen.keys()].map((text) =>

@@ -70,10 +70,15 @@ pub fn follows_layout(pair: Pair, property: &str) -> bool {
         })
     };
     let room = |side: Element| side.parent().map(|parent| parent.area().width());
+    let upright = |side: Element| {
+        let sides: Vec<f32> = css::numbers(side.value("margin")).collect();
+        (sides.first().copied(), sides.get(2).or(sides.first()).copied())
+    };
     let is_recentred = property == "margin"
         && is_centred(pair.old)
         && is_centred(pair.new)
-        && room(pair.old) != room(pair.new);
+        && room(pair.old) != room(pair.new)
+        && upright(pair.old) == upright(pair.new);
     is_relative || is_recentred
 }
 

@@ -1,0 +1,156 @@
+//! Naming the root cause of a change, and grouping shots by it.
+
+use super::pages::{SMALL, Versions, of_causes, picture};
+
+/// A page, then the one cause that must account for all of its change.
+const CASES: &[(&str, &str, &str)] = &[
+    (
+        "radius",
+        "<style>.btn{border:0;background:navy;padding:20px;border-radius:«4px¦10px»}</style><button class=btn></button>",
+        "button.btn: border-radius 4px to 10px",
+    ),
+    ("text", "<h1>«Sale¦Sold»</h1><p>Below", r#"h1: text "Sale" to "Sold""#),
+    (
+        "added",
+        "«¦<div class=banner style='background:gold'>New</div>»<h1>Shop</h1><img src=/a.png>",
+        "div.banner added",
+    ),
+    ("removed", "<ul><li>One</li>«<li class=x>Two</li>¦»<li>Three</li></ul>", "li.x removed"),
+    (
+        "hidden",
+        "<style>«¦.tag{display:none}»</style><p><b class=tag>One</b> and <i class=tag>two</i>",
+        ".tag: display inline to none",
+    ),
+    (
+        "inherited",
+        "<style>main{color:«#333¦#444»}p{border:1px solid}</style><main><p>One <b>two</b><ul><li>Three</ul></main>",
+        "main: color #333333 to #444444",
+    ),
+    (
+        "em",
+        "<style>main{font-size:«16px¦20px»;line-height:1.5}p{padding:1em;background:#eee}</style><main><h2>One</h2><p>Two</main>",
+        "main: font-size 16px to 20px",
+    ),
+    (
+        "variable",
+        "<style>:root{--brand:«#007bff¦#0062cc»;--link:var(--brand)}b{color:var(--link)}p{background:var(--brand)}</style><b>One</b><p>Two",
+        ":root: --brand #007bff to #0062cc",
+    ),
+    (
+        "width",
+        "<style>.box{width:«200px¦240px»;margin:auto;background:#ddd}</style><div class=box><p>One</div>",
+        "div.box: width 200px to 240px",
+    ),
+    (
+        "rule-gone",
+        "<style>.card{padding:9px}«.card{box-shadow:0 2px 8px #000}¦»</style><p class=card>One",
+        "p.card: box-shadow #000000 0px 2px 8px 0px to none",
+    ),
+    (
+        "stripes",
+        "<style>p:nth-child(odd){background:#eee}</style><div>«¦<p>Zero</p>»<p>One<p>Two</div>",
+        "p added",
+    ),
+    (
+        "theme",
+        "<style>.dark p{color:#fff}.dark{background:#000}</style><body class='«¦dark»'><p>One",
+        "body: class dark added",
+    ),
+    (
+        "generated",
+        "<style>.«a1¦b2»{padding:9px;background:«red¦blue»}</style><p class='chip «a1¦b2»'>One",
+        "p.chip: background-color #ff0000 to #0000ff",
+    ),
+    (
+        "pseudo",
+        "<style>p::before{content:'*';color:«red¦blue»}</style><p>One",
+        "p::before: color #ff0000 to #0000ff",
+    ),
+    (
+        "shadow",
+        "<x-card><template shadowrootmode=open><style>b{color:«red¦blue»}</style><b>One</b><slot></slot></template>Two</x-card>",
+        "b: color #ff0000 to #0000ff",
+    ),
+    ("frame", "<iframe srcdoc='<h2>«One¦Two»</h2>'></iframe>", r#"h2: text "One" to "Two""#),
+    ("image", "<img class=logo src=/«a¦b».png>", "img.logo: image changed"),
+    (
+        "backdrop",
+        "<style>div{background:«#fff¦#fed»}</style><div><canvas></canvas></div><script>document.querySelector('canvas').getContext('2d').fillText('One',9,20)</script>",
+        "div: background-color #ffffff to #ffeedd",
+    ),
+    (
+        "shell",
+        "<style>html,body{height:100%;margin:0;overflow:hidden}main{height:100%;overflow:auto}p{height:200px;padding:«4px¦9px»;background:tan}</style><main><p>One<p>Two<p>Three</main>",
+        "p: padding 4px to 9px",
+    ),
+    (
+        "unshown",
+        "<style>p{border-radius:«0¦9px»}h1{color:«red¦blue»}</style><h1>One</h1><br><p>Two",
+        "h1: color #ff0000 to #0000ff",
+    ),
+];
+
+#[test]
+fn each_change_is_put_down_to_its_root_cause_alone() {
+    let pages: Vec<_> = CASES.iter().map(|&(name, html, _)| (name, html)).collect();
+    let versions = Versions::of(&pages, SMALL);
+    versions.site.put("/a.png", picture([200, 0, 0])).put("/b.png", picture([0, 0, 200]));
+    let outcome = versions.record_and_change();
+    let wrong: Vec<String> = (CASES.iter())
+        .map(|&(name, _, cause)| (name, cause, outcome.shot(name)))
+        .filter(|(_, cause, shot)| {
+            of_causes(shot, "summary") != [*cause] || shot["unexplained"].is_array()
+        })
+        .map(|(name, _, shot)| {
+            format!("{name}: {:?}, unexplained {}", of_causes(shot, "summary"), shot["unexplained"])
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(outcome.shot("added")["shifts"][0].as_str().unwrap().contains("moved down"));
+}
+
+#[test]
+fn one_rule_is_one_group_whatever_it_meets_and_another_rule_is_another() {
+    let style = "<style>.btn,.card{display:inline-block;padding:14px;background:navy;border-radius:4px}.big{border-radius:6px}«¦.btn{border-radius:12px!important}.card{border-radius:12px!important}»</style>";
+    let html = ["<button class=btn></button>", "<a class='big btn'></a>", "<i class=card></i>"]
+        .map(|body| format!("{style}{body}"));
+    let versions = Versions::of(
+        &[("a", &html[0]), ("b", &html[1]), ("c", &html[2])],
+        "viewports: {v: 400x300, w: {size: 300x200, scale: 2}}",
+    );
+    let outcome = versions.record_and_change();
+    let groups = outcome.results["groups"].as_array().unwrap();
+    let found: Vec<_> = groups
+        .iter()
+        .map(|group| (group["summary"].as_str().unwrap(), group["shots"].as_array().unwrap().len()))
+        .collect();
+    assert_eq!(
+        found,
+        [(".btn: border-radius changed to 12px", 4), ("i.card: border-radius 4px to 12px", 2)]
+    );
+
+    let alone = versions.project.call(&["run", "--only", "p/b@v"]);
+    assert_eq!(alone.results["groups"][0]["id"], groups[0]["id"]);
+}
+
+#[test]
+fn a_style_sheet_of_another_origin_still_gives_causes() {
+    let versions = Versions::of(
+        &[(
+            "a",
+            "<script>document.write(`<link rel=stylesheet href='//localhost:${location.port}/«1¦2».css'>`)</script><a class='btn x'>One</a><b class=btn>Two</b><p class=box>Three",
+        )],
+        SMALL,
+    );
+    let sheet = |radius, width| {
+        format!(
+            ".btn{{background:red;border-radius:{radius}px}}.box{{width:{width}px;margin:auto;background:tan}}"
+        )
+    };
+    versions.site.put("/1.css", sheet(2, 100)).put("/2.css", sheet(8, 150));
+    let outcome = versions.record_and_change();
+    assert_eq!(
+        of_causes(outcome.shot("a"), "summary"),
+        [".btn: border-radius 2px to 8px", "p.box: width 100px to 150px"]
+    );
+}

@@ -1,0 +1,62 @@
+//! A second, unrelated change is never taken along with an approved group.
+
+use super::pages::{SMALL, Versions, of_causes, picture};
+
+const RULES: [(&str, &str); 4] = [
+    ("paint", ".card{background:#fed}"),
+    ("ink", "body{color:#520}"),
+    ("layout", ".card{padding:30px 9px}"),
+    ("fade", ".card{opacity:.9}"),
+];
+
+const SECOND_CHANGES: [(&str, &str); 6] = [
+    ("none", "<img src=/same.png><canvas></canvas>"),
+    ("text", "<p>Price «19¦18»"),
+    ("faint", "<p style='background:«#eee¦#ededed»'>One"),
+    ("file", "<img src=/edited.png>"),
+    ("backdrop", "<p style='height:80px;background:url(/edited.png)'>"),
+    (
+        "canvas",
+        "<canvas></canvas><script>document.querySelector('canvas').getContext('2d').fillRect(9,9,20,«20¦21»)</script>",
+    ),
+];
+
+#[test]
+fn approving_a_rule_takes_only_the_shots_that_have_nothing_else() {
+    let mut pages = Vec::new();
+    for (rule, css) in RULES {
+        for (second, html) in SECOND_CHANGES {
+            let style = format!(
+                "<style>.card{{padding:9px;background:#fff}}</style>«¦<style>{css}</style>»"
+            );
+            pages.push((
+                format!("{rule}-{second}"),
+                format!("{style}<div class=card><h3>Title</h3>{html}</div>"),
+            ));
+        }
+    }
+    let versions = Versions::of(
+        &pages.iter().map(|(name, html)| (&name[..], &html[..])).collect::<Vec<_>>(),
+        SMALL,
+    );
+    versions.site.put("/same.png", picture([0, 90, 0])).put("/edited.png", picture([200, 0, 0]));
+    versions.run(0).all("created");
+    versions.site.put("/edited.png", picture([190, 0, 0]));
+    let outcome = versions.run(1).all("changed");
+
+    let groups: Vec<&str> = RULES
+        .iter()
+        .flat_map(|(rule, _)| of_causes(outcome.shot(&format!("{rule}-none")), "group"))
+        .collect();
+    assert_eq!(groups.len(), RULES.len());
+    let taken: Vec<&str> = (outcome.shots().iter())
+        .filter(|shot| {
+            let evidence: stillframe::evidence::Evidence =
+                serde_json::from_value((*shot).clone()).unwrap();
+            evidence.is_explained_by(|group| groups.contains(&group))
+        })
+        .map(|shot| shot["page"].as_str().unwrap())
+        .collect();
+    assert_eq!(taken, ["paint-none", "ink-none", "layout-none", "fade-none"]);
+    assert_eq!(of_causes(outcome.shot("ink-canvas"), "summary").len(), 1, "no guess at the canvas");
+}

@@ -23,12 +23,16 @@ fn shop() -> Project {
     project
 }
 
-/// A job whose site has two unrelated changes since its baselines were committed.
+/// A job whose site, once built, has two unrelated changes since its baselines were committed.
 fn changed_shop() -> Job {
     let project = shop();
     project.run().exits(0);
-    project.write("site/style.css", "h1 {color: red} .buy {background: gold}");
-    Job::of(project)
+    project.write("source.css", "h1 {color: red} .buy {background: gold}");
+    let job = Job::of(project);
+    let step = "BUILD_SITE = 'cp source.css site/style.css'";
+    job.project
+        .write("Jenkinsfile", job.project.read("Jenkinsfile").replace("BUILD_SITE = ''", step));
+    job
 }
 
 #[test]

@@ -7,6 +7,7 @@ pub mod browser;
 pub mod capture;
 pub mod cli;
 pub mod compare;
+pub mod doctor;
 pub mod evidence;
 pub mod exit;
 pub mod files;

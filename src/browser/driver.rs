@@ -111,10 +111,17 @@ impl Session {
 }
 
 fn explain(error: &str, server: &Url, is_remote: bool) -> anyhow::Error {
+    // thirtyfour hands over a Grid's reply as it came.
+    let reply =
+        error.split_once(":: ").and_then(|(_, body)| serde_json::from_str::<Value>(body).ok());
+    let error =
+        reply.as_ref().and_then(|reply| reply["value"]["message"].as_str()).unwrap_or(error);
     let is_detail = |line: &&str| {
         !line.is_empty() && !line.starts_with(['#', '[']) && !line.starts_with("Status:")
     };
-    let before_trace = error.split("Stacktrace").next().unwrap_or(error);
+    let before_trace = ["Stacktrace", "Host info:"]
+        .iter()
+        .fold(error, |text, end| text.split(end).next().unwrap_or(text));
     let reason =
         before_trace.lines().map(str::trim).filter(is_detail).take(5).collect::<Vec<_>>().join(" ");
     if is_remote

@@ -22,6 +22,9 @@ pub struct Launch {
     pub webdriver_url: Option<Url>,
     /// Browsers send a host's cookies to all its ports, and ours must stay with our origins.
     pub binds_cookies_to_ports: bool,
+    /// See [`Self::showing`].
+    pub dark: bool,
+    pub touch: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -39,11 +42,29 @@ impl Proxy {
 }
 
 impl Launch {
-    /// A setting that this browser cannot honour, and why.
-    pub fn unsupported(&self) -> Option<(&'static str, &'static str)> {
+    /// With what this browser can only be told when it starts.
+    pub fn showing(&self, dark: bool, touch: bool) -> Self {
+        let at_launch = self.engine == Engine::Firefox;
+        Self { dark: dark && at_launch, touch: touch && at_launch, ..self.clone() }
+    }
+
+    /// Only one of Firefox's tabs has the focus, and a picture shows that.
+    pub fn most_workers(&self) -> usize {
+        if self.engine == Engine::Firefox { 1 } else { usize::MAX }
+    }
+
+    /// Why this browser cannot use the proxy.
+    pub fn proxy_objection(&self) -> Option<&'static str> {
         let proxy = self.proxy.as_ref()?;
-        let needs_socks_login = proxy.server.scheme() == "socks5" && proxy.credentials.is_some();
-        needs_socks_login.then_some(("proxy", "browsers cannot log in to a SOCKS proxy"))
+        match proxy.server.scheme() {
+            "socks5" if proxy.credentials.is_some() => {
+                Some("browsers cannot log in to a SOCKS proxy")
+            }
+            "https" if self.engine == Engine::Firefox => {
+                Some("Firefox cannot be given an https:// proxy")
+            }
+            _ => None,
+        }
     }
 }
 
@@ -86,6 +107,20 @@ impl Launcher {
                 Ok(browser)
             }
             outcome => outcome,
+        }
+    }
+
+    pub(super) fn program(&self) -> Option<&PathBuf> {
+        self.installation.as_ref().map(|found| &found.browser).or(self.launch.path.as_ref())
+    }
+
+    /// Asks for our own program, or a remote node's by its version.
+    pub(super) fn name_the_build(&self, capabilities: &mut serde_json::Value, vendor: &str) {
+        if let Some(program) = self.program() {
+            capabilities[vendor]["binary"] = program.to_string_lossy().into();
+        }
+        if let (None, Some(version)) = (&self.installation, &self.launch.version) {
+            capabilities["browserVersion"] = version.as_str().into();
         }
     }
 

@@ -1,8 +1,9 @@
 //! A page in a context of its own, as every browser offers it.
 
-use super::{Key, Rules};
+use super::{Key, Rules, socket::text};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::sync::Arc;
 use tokio::sync::mpsc;
 
@@ -42,6 +43,25 @@ pub struct Cookie {
     pub http_only: bool,
     /// `strict`, `lax` or `none`.
     pub same_site: Option<String>,
+}
+
+impl Cookie {
+    /// From a cookie as either protocol describes it. They differ only in where the value is.
+    pub(super) fn from_json(cookie: &Value, value: &Value) -> Self {
+        Self {
+            name: text(&cookie["name"]),
+            value: text(value),
+            domain: text(&cookie["domain"]),
+            path: text(&cookie["path"]),
+            port: serde_json::from_value(cookie["sourcePort"].clone()).ok(),
+            secure: cookie["secure"] == true,
+            http_only: cookie["httpOnly"] == true,
+            same_site: cookie["sameSite"]
+                .as_str()
+                .map(str::to_lowercase)
+                .filter(|word| word != "default"),
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Default)]
@@ -113,6 +133,8 @@ pub enum Event {
     },
     /// The page that [`Tab::navigate`] asked for did not come.
     NavigationFailed(Failure),
+    /// The top frame has a new document.
+    NewDocument,
     /// A frame has a new document, or a frame or worker is gone: its requests will not be heard
     /// of again.
     Left {
@@ -125,6 +147,18 @@ pub enum Event {
     },
     PageError(String),
     Crashed,
+}
+
+impl Event {
+    /// From a response as either protocol describes it.
+    pub(super) fn response(id: String, response: &Value) -> Self {
+        let status = response["status"].as_u64().unwrap_or_default() as u16;
+        Self::Response {
+            id,
+            status,
+            is_event_stream: text(&response["mimeType"]).starts_with("text/event-stream"),
+        }
+    }
 }
 
 pub type Events = mpsc::UnboundedReceiver<Event>;
@@ -169,7 +203,14 @@ impl Failure {
             () if has(&["CERT", "SEC_ERROR", "SSL_", "PKIX", "MODULE_SECURITY"]) => unreachable(
                 "the connection is not secure: for a test certificate, set `ignore_https_errors: true`",
             ),
-            () if has(&["RESET", "EMPTY_RESPONSE", "CONNECTION_CLOSED"]) => {
+            () if has(&[
+                "RESET",
+                "EMPTY_RESPONSE",
+                "CONNECTION_CLOSED",
+                "NOT_CONNECTED",
+                "NET_INTERRUPT",
+            ]) =>
+            {
                 broken("the connection was reset")
             }
             () if has(&["REDIRECT"]) => broken("too many redirects"),

@@ -8,8 +8,7 @@ use super::{
     stage::Stage,
 };
 use crate::{
-    browser::{Browser, Event, TabOptions},
-    evidence::Machine,
+    browser::{Browser, TabOptions},
     manifest::Source,
     plan::Shot,
     results::PageLog,
@@ -155,13 +154,9 @@ impl<'a> Camera<'a> {
                 session.check(&load.stage, login, &shot.site, &url).await?;
             }
             load.pose(&shot.page).await?;
-            let (png, area) = load.shoot(&shot.page).await?;
-            Ok((
-                png,
-                if wanted == Wanted::PictureAndMap { load.element_map(area).await? } else { None },
-            ))
+            load.shoot(&shot.page, wanted == Wanted::PictureAndMap).await
         };
-        let outcome: Result<Outcome<_>, _> = timeout_at(deadline, work).await;
+        let outcome = timeout_at(deadline, work).await;
         let (png, element_map) = match outcome {
             Ok(Ok(pictured)) => pictured,
             Ok(Err(error)) => return Err(load.explain(error).await),
@@ -187,25 +182,4 @@ impl<'a> Camera<'a> {
     pub fn discard_warm_tab(&mut self) {
         self.warm = None;
     }
-}
-
-/// The machine that the browser runs on, which on a Grid is not this one.
-pub async fn describe_machine(browser: &Browser) -> Outcome<Machine> {
-    let options =
-        TabOptions { locale: "en-US".into(), timezone: "UTC".into(), ..TabOptions::default() };
-    let mut stage = Stage::open(browser, options).await?;
-    let realm = loop {
-        if let Event::RealmCreated(realm) =
-            stage.events.recv().await.ok_or(crate::browser::Fault::Lost)?
-        {
-            break realm;
-        }
-    };
-    let expression =
-        concat!("(() => {", include_str!("scripts/fonts.js"), "\nreturn fontWidths();})()");
-    let widths = stage.tab.evaluate(&realm, expression).await?.unwrap_or_default();
-    Ok(Machine {
-        fonts: blake3::hash(widths.as_bytes()).to_hex()[..8].to_owned(),
-        ..browser.machine.clone()
-    })
 }

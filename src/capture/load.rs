@@ -121,10 +121,8 @@ impl<'a> Load<'a> {
                 return Err(self.page_failed(&self.url, &failure));
             }
             Event::NavigationFailed(_) => {}
-            Event::Left { owner, is_top } => {
-                self.traffic.forget_owner(&owner, is_top, now);
-                self.documents += usize::from(is_top);
-            }
+            Event::NewDocument => self.documents += 1,
+            Event::Left { owner, is_top } => self.traffic.forget_owner(&owner, is_top, now),
             Event::RealmCreated(realm) => {
                 self.stage.realms.retain(|known| !realm.is_top && *known != realm);
                 self.stage.realms.push(realm);

@@ -28,7 +28,10 @@ pub struct State {
 }
 
 #[derive(Default)]
-pub struct Sessions(std::sync::Mutex<HashMap<String, Arc<Mutex<Option<Outcome<Arc<State>>>>>>>);
+pub struct Sessions(std::sync::Mutex<HashMap<String, Arc<Session>>>);
+
+/// A project's latest login, if it has had one.
+type Session = Mutex<Option<Outcome<Arc<State>>>>;
 
 impl Camera<'_> {
     /// The project's session, which is not `expired`. Workers wait for the one that logs in.

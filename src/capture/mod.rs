@@ -7,12 +7,15 @@ mod error;
 mod load;
 mod login;
 mod options;
+mod patch;
 mod picture;
+mod sample;
 mod settle;
 mod stage;
 mod steps;
 mod traffic;
 
-pub use camera::{Camera, Capture, Wanted, describe_machine};
+pub use camera::{Camera, Capture, Wanted};
 pub use error::{Kind, LoadError};
 pub use login::Sessions;
+pub use sample::sample;

@@ -28,6 +28,7 @@ const SCRIPTS: &str = scripts!(
     "watchers",
     "tour",
     "picture",
+    "frames",
     "targets",
     "storybook",
     "storage",
@@ -65,6 +66,7 @@ pub fn for_tab(site: &Site, look: &Look, purpose: Purpose, login: Option<&State>
         "hide": settings.hide,
         "mask": settings.mask,
         "story": purpose == Purpose::Story,
+        "seesWorkers": site.project.launch.engine == crate::setup::Engine::Chromium,
         "stored": login.map(|state| &state.storage),
     });
     let own_cookies = site.origins.iter().flat_map(|origin| {

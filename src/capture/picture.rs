@@ -3,6 +3,7 @@
 use super::{
     error::{Kind, Outcome},
     load::Load,
+    patch::{self, Patch},
     traffic::add_line,
 };
 use crate::{
@@ -112,12 +113,16 @@ impl Load<'_> {
         }
     }
 
-    /// The PNG, and the area that it shows.
-    pub async fn shoot(&mut self, page: &Page) -> Outcome<(Vec<u8>, Clip)> {
+    /// The PNG and, if it is wanted, the element map.
+    pub async fn shoot(
+        &mut self,
+        page: &Page,
+        with_map: bool,
+    ) -> Outcome<(Vec<u8>, Option<String>)> {
         self.waiting_for = "the picture".into();
         let wanted = json!([{"fullPage": self.settings.full_page, "element": page.element}]);
-        let (_, area) = tokio::join!(biased; self.stage.call_all::<Value>("stopAnimations", json!([])), self.stage.call::<Clip>("pictureArea", wanted));
-        let area = area?;
+        let (_, measured) = tokio::join!(biased; self.stage.call_all::<Value>("stopAnimations", json!([])), self.stage.call("measure", wanted));
+        let (area, frames): (Clip, Vec<Clip>) = measured?;
         let viewport = self.stage.options.viewport;
         let (width, height) = (area.width * viewport.scale, area.height * viewport.scale);
         if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS as f64 {
@@ -131,10 +136,31 @@ impl Load<'_> {
             && (area.width, area.height) == (viewport.width.into(), viewport.height.into());
         let png = self.stage.tab.screenshot((!is_viewport).then_some(area)).await?;
         self.hear_all()?;
-        Ok((png, area))
+        let map = if with_map { self.element_map(area).await? } else { None };
+        Ok((self.with_frames(png, area, frames).await?, map))
     }
 
-    pub async fn element_map(&self, area: Clip) -> Outcome<Option<String>> {
+    async fn with_frames(&self, png: Vec<u8>, area: Clip, frames: Vec<Clip>) -> Outcome<Vec<u8>> {
+        if frames.is_empty() {
+            return Ok(png);
+        }
+        let pixels = |length: f64| (length * self.stage.options.viewport.scale).round() as i64;
+        let mut patches = Vec::new();
+        for frame in frames {
+            self.stage.call::<()>("showFrame", json!([frame])).await?;
+            patches.push(Patch {
+                x: pixels(frame.x - area.x),
+                y: pixels(frame.y - area.y),
+                png: self.stage.tab.screenshot(Some(frame)).await?,
+            });
+        }
+        let patched = tokio::task::block_in_place(|| patch::apply(&png, &patches));
+        patched.map_err(|error| {
+            Kind::Page.error(format!("cannot add the frames to the picture: {error}"))
+        })
+    }
+
+    async fn element_map(&self, area: Clip) -> Outcome<Option<String>> {
         let script = include_str!("scripts/element_map.js");
         let expression = format!(
             "(() => {{{script}\nreturn elementMap({}, {});}})()",

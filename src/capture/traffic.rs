@@ -147,16 +147,15 @@ impl Traffic {
 
     /// The request that brings the owner's new document goes on.
     pub fn forget_owner(&mut self, owner: &str, is_top: bool, now: Instant) {
-        let is_gone = |request: &Request| match request.resource {
-            Resource::Page => false,
-            Resource::Frame if request.owner == owner => false,
-            _ => is_top || request.owner == owner,
+        let is_document = |request: &Request| {
+            request.owner == owner && matches!(request.resource, Resource::Page | Resource::Frame)
         };
-        let gone: Vec<_> = self
-            .flights
-            .iter()
-            .filter(|(_, flight)| is_gone(&flight.request))
-            .map(|(id, _)| id.clone())
+        let documents = self.flights.values().filter(|flight| is_document(&flight.request));
+        let kept = documents.max_by_key(|flight| flight.started).map(|flight| &flight.request.id);
+        let flights = self.flights.values().map(|flight| &flight.request);
+        let gone: Vec<_> = flights
+            .filter(|request| (is_top || request.owner == owner) && Some(&request.id) != kept)
+            .map(|request| request.id.clone())
             .collect();
         gone.iter().for_each(|id| self.land(id, now));
     }

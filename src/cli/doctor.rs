@@ -1,8 +1,31 @@
-use crate::exit::Exit;
+use super::suite_args::SuiteArgs;
+use crate::{browser::Launch, doctor, exit::Exit, layout::Layout};
+use indexmap::IndexSet;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    suite: SuiteArgs,
+}
 
-pub fn execute(_: Args) -> anyhow::Result<Exit> {
-    crate::refuse!("`doctor` is not built yet")
+/// Checks the suite's browsers or, where there is no suite, the default one.
+pub fn execute(args: Args) -> anyhow::Result<Exit> {
+    let findings = if args.suite.is_named() || Layout::locate(None).is_ok() {
+        args.suite.with_suite(Vec::new(), async |suite, _| {
+            let launches: IndexSet<_> =
+                suite.projects.iter().map(|project| project.launch.clone()).collect();
+            let findings = doctor::examine(launches).await.into_iter();
+            Ok(findings
+                .map(|finding| doctor::Finding {
+                    text: suite.source.redactor.text(&finding.text),
+                    ..finding
+                })
+                .collect())
+        })?
+    } else {
+        super::block_on(async { Ok(doctor::examine([Launch::default()]).await) })?
+    };
+    super::print(&findings.iter().map(ToString::to_string).collect::<String>());
+    let has_failed = findings.iter().any(|finding| finding.level == doctor::Level::Fail);
+    Ok(if has_failed { Exit::Failed } else { Exit::Success })
 }

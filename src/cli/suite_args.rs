@@ -21,6 +21,10 @@ pub struct SuiteArgs {
 }
 
 impl SuiteArgs {
+    pub fn is_named(&self) -> bool {
+        self.suite.is_some()
+    }
+
     /// Loads the suite with `flags` laid over it and hands it to `work`, whose errors are redacted.
     pub fn with_suite<T>(
         &self,

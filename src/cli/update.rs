@@ -13,7 +13,7 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Result<Exit> {
     let (Finished { results, folder, signal }, layout) = args.run.run()?;
-    super::print(&report::summary(&results, folder.path()));
+    super::print(&report::findings(&results, folder.path()));
     if let Some(signal) = signal {
         return Ok(signal);
     }

@@ -29,7 +29,7 @@ pub fn parse(source: &Source) -> Result<Value> {
         () if problem.contains("limit") => "use fewer aliases, or split the suite",
         () if problem.contains("twice") => "keep one of the two",
         () if problem.contains("more than one document") => "remove the second `---`",
-        () => "indent with spaces, and quote text that starts with * # @ ! or holds `: `",
+        () => "indent with spaces, not tabs, and quote text that starts with * # @ ! or holds `: `",
     };
     match error.location() {
         // With no tree there is no telling which text is secret.

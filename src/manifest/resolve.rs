@@ -9,8 +9,9 @@ use crate::{
     browser::{Launch, Proxy},
     globs::Globs,
     redact::Credentials,
+    setup::Engine,
 };
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
 
 type Checked<T> = Result<T, Mistake>;
 
@@ -118,12 +119,7 @@ fn project(
     if let (Address::Folder(_), Some(proxy)) = (&address, &mut launch.proxy) {
         proxy.bypass.push("127.0.0.1".into());
     }
-    if let Some((key, reason)) = launch.unsupported() {
-        return Err(place.join(key).mistake(
-            format!("`{key}` cannot be honoured: {reason}"),
-            "remove it, or use `browser: chromium`",
-        ));
-    }
+    check_browser(&launch, isolation, &pages, &place)?;
     let web_server = match (written.web_server, &address) {
         (Some(server), Address::Url(base)) => Some(WebServer {
             command: server.command.0,
@@ -161,6 +157,42 @@ fn project(
         storybook,
         looks,
     })
+}
+
+/// A setting that the browser cannot honour is refused, never ignored.
+fn check_browser(
+    launch: &Launch,
+    isolation: Isolation,
+    pages: &[Arc<Page>],
+    place: &KeyPath,
+) -> Checked<()> {
+    if let Some(objection) = launch.proxy_objection() {
+        return Err(place
+            .join("proxy")
+            .mistake(format!("`proxy` cannot be honoured: {objection}"), "use an http:// proxy"));
+    }
+    if launch.engine == Engine::Firefox && isolation == Isolation::Warm {
+        let problem =
+            "`isolation: warm` cannot be honoured: Firefox cannot wipe a context's storage";
+        return Err(place
+            .join("isolation")
+            .mistake(problem, "set `isolation: fresh` for this project"));
+    }
+    for group in pages
+        .chunk_by(|a, b| a.shares_a_job_with(b))
+        .filter(|pages| pages[0].shares_a_job_with(&pages[0]))
+    {
+        let launches: HashSet<_> = group
+            .iter()
+            .flat_map(|page| page.looks.iter())
+            .map(|look| look.launch(launch))
+            .collect();
+        if launches.len() > 1 {
+            let problem = "Firefox needs a browser of its own for each `color_scheme` and `touch`, and this group runs in one";
+            return Err(group[0].place.mistake(problem, "make a group for each"));
+        }
+    }
+    Ok(())
 }
 
 fn address(

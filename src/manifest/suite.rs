@@ -94,6 +94,22 @@ pub struct Page {
     pub group: Option<Arc<Group>>,
 }
 
+impl Page {
+    /// Whether both are in one group that is serial or has hooks.
+    pub fn shares_a_job_with(&self, other: &Self) -> bool {
+        let is_bound =
+            |group: &Group| group.serial || group.before_all.is_some() || group.after_all.is_some();
+        self.shares_a_group_with(other) && self.group.as_deref().is_some_and(is_bound)
+    }
+
+    pub fn shares_a_group_with(&self, other: &Self) -> bool {
+        self.group
+            .as_ref()
+            .zip(other.group.as_ref())
+            .is_some_and(|(ours, theirs)| Arc::ptr_eq(ours, theirs))
+    }
+}
+
 #[derive(Debug)]
 pub struct Group {
     pub name: String,
@@ -110,6 +126,13 @@ pub struct Look {
     pub viewport: Viewport,
     pub variant: Option<String>,
     pub settings: Arc<Settings>,
+}
+
+impl Look {
+    /// The project's browser, as this look needs it started.
+    pub fn launch(&self, project: &Launch) -> Launch {
+        project.showing(self.settings.color_scheme == ColorScheme::Dark, self.viewport.touch)
+    }
 }
 
 #[derive(Debug, Clone, Default)]

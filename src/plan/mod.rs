@@ -47,6 +47,10 @@ impl Shot {
         }
     }
 
+    pub fn launch(&self) -> crate::browser::Launch {
+        self.look.launch(&self.site.project.launch)
+    }
+
     /// The folder that holds its project's baselines.
     pub fn folder(&self) -> &str {
         folder_of(&self.file)

@@ -6,23 +6,14 @@ use rand::{SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use std::{cmp::Reverse, collections::HashMap, sync::Arc};
 
-fn same_group(a: &Shot, b: &Shot) -> bool {
-    a.page.group.as_ref().zip(b.page.group.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
-}
-
 /// The queue: lone shots and groups, shuffled within each project. Projects keep their order.
 pub fn shuffled_units(shots: &[Arc<Shot>], seed: u64) -> Vec<Vec<Arc<Shot>>> {
     // `StdRng` may change between versions of `rand`, and a seed must keep its meaning.
     let mut random = ChaCha8Rng::seed_from_u64(seed);
-    let is_bound = |shot: &Shot| {
-        shot.page.group.as_ref().is_some_and(|group| {
-            group.serial || group.before_all.is_some() || group.after_all.is_some()
-        })
-    };
     let mut queue = Vec::new();
     for project in shots.chunk_by(|a, b| Arc::ptr_eq(&a.site, &b.site)) {
         let mut units: Vec<_> =
-            project.chunk_by(|a, b| same_group(a, b) && is_bound(a)).map(<[_]>::to_vec).collect();
+            project.chunk_by(|a, b| a.page.shares_a_job_with(&b.page)).map(<[_]>::to_vec).collect();
         units.shuffle(&mut random);
         for unit in units
             .iter_mut()
@@ -37,7 +28,7 @@ pub fn shuffled_units(shots: &[Arc<Shot>], seed: u64) -> Vec<Vec<Arc<Shot>>> {
 
 /// One of the parts, in manifest order. The parts depend on nothing but the shots.
 pub fn shard(shots: &[Arc<Shot>], wanted: Shard) -> Vec<Arc<Shot>> {
-    let units: Vec<_> = shots.chunk_by(|a, b| same_group(a, b)).collect();
+    let units: Vec<_> = shots.chunk_by(|a, b| a.page.shares_a_group_with(&b.page)).collect();
     let described: Vec<_> = (units.iter())
         .map(|unit| {
             (

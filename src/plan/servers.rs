@@ -7,7 +7,9 @@ use crate::{
     redact::{Credentials, request_url},
 };
 use anyhow::{Result, bail};
-use axum::{extract::Request, serve::ListenerExt};
+use axum::{
+    body::Body, extract::Request, http::StatusCode, response::Response, serve::ListenerExt,
+};
 use std::{net::Ipv4Addr, path::Path, sync::Arc, time::Duration};
 use tokio::{
     net::TcpListener,
@@ -125,16 +127,13 @@ impl Servers {
 }
 
 /// `/pricing` also finds `pricing.html`, as it does on static hosts.
-async fn answer(
-    mut files: ServeDir,
-    request: Request,
-) -> axum::response::Result<axum::response::Response> {
+async fn answer(mut files: ServeDir, request: Request) -> Result<Response, StatusCode> {
     let as_page = Request::get(format!("{}.html", request.uri().path().trim_end_matches('/')))
-        .body(axum::body::Body::empty());
-    let failed = |_| axum::http::StatusCode::INTERNAL_SERVER_ERROR;
-    let mut response = files.try_call(request).await.map_err(failed)?;
-    if let (axum::http::StatusCode::NOT_FOUND, Ok(as_page)) = (response.status(), as_page) {
-        response = files.try_call(as_page).await.map_err(failed)?;
-    }
-    Ok(response.map(axum::body::Body::new))
+        .body(Body::empty());
+    let response = match (files.try_call(request).await, as_page) {
+        (Ok(found), _) if found.status() != StatusCode::NOT_FOUND => Ok(found),
+        (_, Ok(as_page)) => files.try_call(as_page).await,
+        (missing, Err(_)) => missing,
+    };
+    response.map(|response| response.map(Body::new)).map_err(|_| StatusCode::NOT_FOUND)
 }

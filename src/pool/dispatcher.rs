@@ -81,7 +81,7 @@ struct Dispatcher<'a> {
     observer: &'a mut dyn Observer,
     workshop: Arc<Workshop>,
     scheduler: Scheduler<Job>,
-    launches: IndexSet<&'a Launch>,
+    launches: IndexSet<Launch>,
     fleet: Fleet,
     /// By slot: the worker's index, and its inbox. Dropping the inbox ends the worker.
     inboxes: HashMap<usize, (Seat, mpsc::UnboundedSender<Job>)>,
@@ -108,15 +108,12 @@ pub async fn run(
     let limit = |project: &Project| {
         project.workers.map_or(usize::MAX, |workers| Size::on_this_machine(workers).most)
     };
-    let wanted: IndexSet<&str> =
-        units.iter().map(|unit| unit[0].site.project.name.as_str()).collect();
-    let launches: IndexSet<_> = suite
-        .projects
+    let launches: IndexSet<_> = units.iter().map(|unit| unit[0].launch()).collect();
+    let launchers = launches.iter().map(Launcher::new).collect::<Result<_>>()?;
+    let sharing = launches
         .iter()
-        .filter(|project| wanted.contains(&*project.name))
-        .map(|project| &project.launch)
+        .map(|launch| launch.most_workers().min(suite.workers_per_browser))
         .collect();
-    let launchers = launches.iter().map(|launch| Launcher::new(launch)).collect::<Result<_>>()?;
 
     let mut jobs = Vec::new();
     let mut numbers = 1..;
@@ -147,7 +144,7 @@ pub async fn run(
         }),
         scheduler: Scheduler::new(
             size,
-            suite.workers_per_browser,
+            sharing,
             suite.projects.iter().map(|project| limit(project)).collect(),
         ),
         fleet: Fleet::new(launchers),
@@ -202,7 +199,7 @@ impl Dispatcher<'_> {
                 .expect("it is the suite's"),
             launch: self
                 .launches
-                .get_index_of(&project.launch)
+                .get_index_of(&job.trials[0].shot.launch())
                 .expect("its project is in the queue"),
             locks: locks.into_iter().collect(),
             alone: job.is_alone,
@@ -342,7 +339,7 @@ impl Dispatcher<'_> {
                 self.wind_down(reason)
             }
             running if running > 0 && self.failed_starts > 1 => {
-                self.scheduler.make_do_with(running)
+                self.scheduler.make_do_with(running, launch)
             }
             _ => {}
         }

@@ -54,7 +54,8 @@ struct Browser {
 
 pub struct Scheduler<J> {
     size: Size,
-    workers_per_browser: usize,
+    /// By launch kind.
+    workers_per_browser: Vec<usize>,
     project_limits: Vec<usize>,
     queue: VecDeque<(Needs, J)>,
     isolated: VecDeque<(Needs, J)>,
@@ -67,7 +68,7 @@ pub struct Scheduler<J> {
 }
 
 impl<J> Scheduler<J> {
-    pub fn new(size: Size, workers_per_browser: usize, project_limits: Vec<usize>) -> Self {
+    pub fn new(size: Size, workers_per_browser: Vec<usize>, project_limits: Vec<usize>) -> Self {
         Self {
             size,
             workers_per_browser,
@@ -123,8 +124,8 @@ impl<J> Scheduler<J> {
     }
 
     /// For when no more browsers are to be had.
-    pub fn make_do_with(&mut self, browsers: usize) {
-        let most = (browsers * self.workers_per_browser).max(1);
+    pub fn make_do_with(&mut self, browsers: usize, launch: usize) {
+        let most = (browsers * self.workers_per_browser[launch]).max(1);
         self.size = Size { usual: self.size.usual.min(most), most: self.size.most.min(most) };
     }
 
@@ -226,7 +227,7 @@ impl<J> Scheduler<J> {
                 .count()
         };
         let shared = self.browsers.keys().copied().find(|&browser| {
-            self.takes(browser, needs) && members(browser) < self.workers_per_browser
+            self.takes(browser, needs) && members(browser) < self.workers_per_browser[needs.launch]
         });
         let browser = shared.unwrap_or_else(|| {
             let browser = self.browsers_started;

@@ -38,7 +38,7 @@ proptest! {
     /// Jobs end in any order, and browsers are lost at any time.
     #[test]
     fn every_rule_holds_at_every_moment(jobs in vec(needs(), 1..40), workers in 1..8usize, sharing in 1..4usize, endings in vec((any::<usize>(), 0..8u8), 200)) {
-        let mut scheduler = Scheduler::new(fixed(workers), sharing, LIMITS.into());
+        let mut scheduler = Scheduler::new(fixed(workers), vec![sharing; 2], LIMITS.into());
         jobs.iter().enumerate().for_each(|(job, needs)| scheduler.push_back(needs.clone(), job));
         let mut running: BTreeMap<usize, Seat> = BTreeMap::new();
         let mut browsers: HashMap<usize, usize> = HashMap::new();
@@ -65,7 +65,7 @@ proptest! {
             };
             for (&job, seat) in &running {
                 let beside = running.values().filter(|other| other.browser == seat.browser).count();
-                prop_assert!(!clashes(job) && beside <= if jobs[job].alone { 1 } else { sharing });
+                prop_assert!(!clashes(job) && beside <= if jobs[job].alone { 1 } else { sharing }, "too many beside job {}", job);
                 prop_assert!(!jobs[job].isolated || queued.iter().all(|other| jobs[*other].isolated));
             }
             prop_assert!(running.len() == workers || queued.iter().all(|&job| jobs[job].isolated || clashes(job)), "a worker is idle beside a job that could run");
@@ -94,7 +94,7 @@ proptest! {
 
 #[test]
 fn a_job_prefers_the_slot_that_has_its_browser() {
-    let mut scheduler = Scheduler::new(fixed(2), 1, LIMITS.into());
+    let mut scheduler = Scheduler::new(fixed(2), vec![1; 2], LIMITS.into());
     for (job, launch) in [0, 1, 1, 0].into_iter().enumerate() {
         scheduler.push_back(Needs { launch, ..Needs::default() }, job);
     }
@@ -106,7 +106,7 @@ fn a_job_prefers_the_slot_that_has_its_browser() {
 
 #[test]
 fn workers_join_while_others_wait_for_the_server() {
-    let mut scheduler = Scheduler::new(Size { usual: 2, most: 3 }, 8, LIMITS.into());
+    let mut scheduler = Scheduler::new(Size { usual: 2, most: 3 }, vec![8], LIMITS.into());
     (0..9).for_each(|job| scheduler.push_back(Needs::default(), job));
     assert_eq!(started(scheduler.dispatch()).len(), 2);
     scheduler.set_waiting(0, true);

@@ -292,9 +292,10 @@ impl Worker<'_> {
     /// Without the fonts, if the browser is lost just now.
     async fn machine(&self) -> Machine {
         let describe = async || {
-            timeout(Duration::from_secs(30), capture::describe_machine(self.browser))
+            timeout(Duration::from_secs(30), capture::sample(self.browser))
                 .await
                 .map_err(drop)?
+                .map(|sample| sample.machine)
                 .map_err(drop)
         };
         self.kind

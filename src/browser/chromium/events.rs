@@ -128,14 +128,7 @@ impl Translator {
             }
             "Network.responseReceived" => {
                 let params = params();
-                let response = &params["response"];
-                let status = response["status"].as_u64().unwrap_or_default() as u16;
-                let is_event_stream = response["mimeType"] == "text/event-stream";
-                self.emit(Event::Response {
-                    id: text(&params["requestId"]),
-                    status,
-                    is_event_stream,
-                });
+                self.emit(Event::response(text(&params["requestId"]), &params["response"]));
             }
             "Network.loadingFinished" => {
                 self.emit(Event::Finished { id: text(&params()["requestId"]) })
@@ -180,6 +173,11 @@ impl Translator {
             "Fetch.requestPaused" => self.rule_on(session, &params()),
             "Fetch.authRequired" => self.log_in_to_proxy(session, &params()),
             "Target.attachedToTarget" => self.adopt(&params()),
+            // A worker has its timers only once its own script is about to run.
+            "Debugger.paused" => {
+                self.socket.tell(session, "Runtime.evaluate", json!({"expression": self.script}));
+                self.socket.tell(session, "Debugger.disable", json!({}));
+            }
             "Target.detachedFromTarget" => {
                 let child = text(&params()["sessionId"]);
                 self.socket.forget(&child);
@@ -195,7 +193,11 @@ impl Translator {
     }
 
     fn left(&self, owner: String) {
-        self.emit(Event::Left { is_top: owner == self.top_frame, owner });
+        let is_top = owner == self.top_frame;
+        self.emit(Event::Left { is_top, owner });
+        if is_top {
+            self.emit(Event::NewDocument);
+        }
     }
 
     fn request(&self, session: &str, params: &Value) -> Request {
@@ -207,7 +209,7 @@ impl Translator {
             "Stylesheet" | "Image" | "Font" | "Script" => Resource::Asset,
             "XHR" | "Fetch" | "TextTrack" => Resource::Data,
             // An SVG `use` of another file, as opposed to the browser's own look for an icon.
-            "Other" if params["initiator"]["type"] != "other" => Resource::Data,
+            "Other" if params["request"]["urlFragment"].is_string() => Resource::Asset,
             _ => Resource::Background,
         };
         Request {
@@ -225,7 +227,13 @@ impl Translator {
         let commands = match params["targetInfo"]["type"].as_str() {
             Some("worker") => [
                 self.watching_commands(),
-                vec![("Runtime.evaluate", json!({"expression": self.script}))],
+                vec![
+                    ("Debugger.enable", json!({})),
+                    (
+                        "Debugger.setInstrumentationBreakpoint",
+                        json!({"instrumentation": "beforeScriptExecution"}),
+                    ),
+                ],
             ]
             .concat(),
             _ => self.interception().into_iter().collect(),

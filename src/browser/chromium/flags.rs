@@ -98,8 +98,8 @@ pub fn capabilities(launcher: &Launcher, sandboxed: bool) -> Value {
     }
     args.extend(lists.map(|(flag, list)| format!("{flag}{}", list.join(","))));
 
-    let binary = installation.map(|found| &found.browser).or(launch.path.as_ref());
-    let is_edge = binary
+    let is_edge = launcher
+        .program()
         .and_then(|path| path.file_name())
         .is_some_and(|name| name.to_string_lossy().to_lowercase().contains("edge"));
     let (name, vendor) = if is_edge {
@@ -109,11 +109,6 @@ pub fn capabilities(launcher: &Launcher, sandboxed: bool) -> Value {
     };
     let mut capabilities =
         json!({"browserName": name, vendor: {"args": args, "excludeSwitches": ["enable-logging"]}});
-    if let Some(binary) = binary {
-        capabilities[vendor]["binary"] = binary.to_string_lossy().into();
-    }
-    if let (None, Some(version)) = (installation, &launch.version) {
-        capabilities["browserVersion"] = version.as_str().into();
-    }
+    launcher.name_the_build(&mut capabilities, vendor);
     capabilities
 }

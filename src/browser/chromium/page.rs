@@ -227,16 +227,11 @@ impl Tab for Page {
 
     async fn cookies(&self) -> Answer<Vec<Cookie>> {
         let reply: Value = self.socket.call("", "Storage.getCookies", self.context.id()).await?;
-        let cookies = reply["cookies"].as_array().into_iter().flatten().map(|cookie| Cookie {
-            name: text(&cookie["name"]),
-            value: text(&cookie["value"]),
-            domain: text(&cookie["domain"]),
-            path: text(&cookie["path"]),
-            port: serde_json::from_value(cookie["sourcePort"].clone()).ok(),
-            secure: cookie["secure"] == true,
-            http_only: cookie["httpOnly"] == true,
-            same_site: cookie["sameSite"].as_str().map(str::to_lowercase),
-        });
+        let cookies = reply["cookies"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|cookie| Cookie::from_json(cookie, &cookie["value"]));
         Ok(cookies.collect())
     }
 

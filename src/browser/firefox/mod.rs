@@ -1,28 +1,43 @@
 //! Firefox, over WebDriver BiDi.
 
-use super::{Answer, Events, Fault, Launcher, Protocol, Tab, TabOptions, socket::Socket};
-use crate::redact::Credentials;
-use serde_json::Value;
+mod events;
+mod page;
+mod preferences;
 
-pub fn capabilities(_: &Launcher) -> Value {
-    Value::Null
+pub use preferences::capabilities;
+
+use super::{Answer, Events, Protocol, Tab, TabOptions, socket::Socket};
+use crate::redact::Credentials;
+use events::Router;
+use serde_json::{Value, json};
+use std::sync::Arc;
+
+pub struct Firefox {
+    socket: Socket,
+    router: Arc<Router>,
 }
 
-pub struct Firefox;
-
 impl Firefox {
-    pub async fn new(_: Socket, _: Option<Credentials>) -> Answer<Self> {
-        Err(Fault::Refused("Firefox, which is not built yet".into()))
+    pub async fn new(socket: Socket, proxy_login: Option<Credentials>) -> Answer<Self> {
+        if proxy_login.is_some() {
+            socket
+                .call::<Value>("", "network.addIntercept", json!({"phases": ["authRequired"]}))
+                .await?;
+        }
+        let router = Router::start(&socket, proxy_login);
+        socket.call::<Value>("", "session.subscribe", json!({"events": events::HEARD})).await?;
+        Ok(Self { socket, router })
     }
 }
 
 #[async_trait::async_trait]
 impl Protocol for Firefox {
-    async fn open(&self, _: &TabOptions) -> Answer<(Box<dyn Tab>, Events)> {
-        Err(Fault::Lost)
+    async fn open(&self, options: &TabOptions) -> Answer<(Box<dyn Tab>, Events)> {
+        let (page, events) = page::Page::open(self, options).await?;
+        Ok((Box::new(page), events))
     }
 
     async fn ping(&self) -> Answer {
-        Err(Fault::Lost)
+        self.socket.call::<Value>("", "session.status", json!({})).await.map(drop)
     }
 }

@@ -11,6 +11,7 @@ function install(config) {
     installRandomness();
   }
   installTracking(config.patience);
+  if (!config.seesWorkers) trackWorkers();
   if (isWindow) {
     installStyles(config);
     installWatchers();
@@ -28,18 +29,22 @@ function install(config) {
     stopAnimations: () => isWindow && stopAnimations(),
     shownTexts: () => (isWindow ? shownTexts() : []),
     blankTexts: (indexes) => isWindow && blankTexts(indexes),
+    measure: (wanted) => {
+      const area = pictureArea(wanted);
+      return [area, unpaintedFrames(area)];
+    },
     address: () => location.href,
     allVisible: (selectors) => selectors.every((/** @type {string} */ each) => findAll(each).some(isVisible)),
     focusTarget: () => stepTarget.focus(),
-    scrollToTarget: () => stepTarget.scrollIntoView({ block: 'start', behavior: 'instant' }),
+    scrollToTarget: () => void stepTarget.scrollIntoView({ block: 'start', behavior: 'instant' }),
     rewind,
     beginFill,
     findTarget,
-    pictureArea,
     readStorage,
     scriptEnded,
     selectOption,
     setAndAnnounce,
+    showFrame,
     startScript,
     storyRendered,
     switchStory,

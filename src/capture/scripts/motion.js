@@ -56,10 +56,32 @@ function stopAnimations() {
     animation.pause();
     animation.currentTime = Number.isFinite(time) ? time : 0;
   }
+  // The browser animates these by itself, on real time.
+  for (const bar of /** @type {HTMLProgressElement[]} */ (findAll('progress:indeterminate'))) {
+    if (getComputedStyle(bar).appearance !== 'none') bar.value = bar.max * ENDLESS_PHASE;
+  }
   for (const svg of /** @type {SVGSVGElement[]} */ (/** @type {unknown} */ (findAll('svg:has(animate, animateMotion, animateTransform, set)')))) {
     svg.pauseAnimations();
     svg.setCurrentTime(5 + ENDLESS_PHASE);
+    if (svg.getCurrentTime() === 0) svg.querySelectorAll('animate, animateTransform, set').forEach(applySmil);
   }
+}
+
+/**
+ * The setting that stills Chromium's GIFs also switches SMIL off, which would leave whatever fades
+ * in unseen. So give each target its last value, or an early one if the animation never ends.
+ * @param {Element} animation
+ */
+function applySmil(animation) {
+  const read = (/** @type {string} */ name) => animation.getAttribute(name) ?? '';
+  const isEndless = `${read('repeatCount')}${read('repeatDur')}`.includes('indefinite');
+  const lasts = isEndless || read('fill') === 'freeze' || (animation.localName === 'set' && !read('dur'));
+  if (!lasts || /click|mouse|focus|key|indefinite/.test(read('begin'))) return;
+  const values = (read('values') || `${read('from')};${read('to')}`).split(';').filter((value) => value.trim());
+  const value = values.at(isEndless ? Math.floor(values.length * ENDLESS_PHASE) : -1);
+  const target = /** @type {SVGAnimationElement} */ (animation).targetElement;
+  if (!value || !read('attributeName') || read('additive') === 'sum') return;
+  target?.setAttribute(read('attributeName'), read('type') ? `${read('type')}(${value})` : value.trim());
 }
 
 /** What a visitor would see animate into view as it is scrolled to has arrived. */

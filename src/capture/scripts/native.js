@@ -10,6 +10,7 @@
  * @property {string[]} hide
  * @property {string[]} mask
  * @property {boolean} story
+ * @property {boolean} seesWorkers Whether this script runs in workers too.
  * @property {StoredState | null} stored What a login left in storage.
  */
 
@@ -37,7 +38,7 @@ const runsCallbacks = (() => {
   const target = new EventTarget();
   target.addEventListener('test', () => (heard = true));
   target.dispatchEvent(new Event('test'));
-  return heard;
+  return heard || !isWindow;
 })();
 
 /**

@@ -76,18 +76,34 @@ function trackStream(url) {
   };
 }
 
+/** @type {WeakMap<object, ReturnType<typeof trackStream>>} */
+const streams = new WeakMap();
+
+/** @param {EventTarget} source @param {string} url */
+function followStream(source, url) {
+  const stream = trackStream(url);
+  streams.set(source, stream);
+  const listeners = { open: stream.opened, message: stream.heard, error: stream.closed, close: stream.closed };
+  for (const [event, listener] of Object.entries(listeners)) native.listen.call(source, event, listener);
+  return stream;
+}
+
+/** A worker that we cannot look into is waited for like a socket. */
+function trackWorkers() {
+  wrap(scope, 'Worker', (proceed, args) => {
+    const worker = proceed(...args);
+    followStream(worker, String(args[0])).opened();
+    return worker;
+  });
+  wrap(scope.Worker?.prototype, 'postMessage', (proceed, args, worker) => (streams.get(worker)?.asked(), proceed(...args)));
+}
+
 function trackStreams() {
-  /** @type {WeakMap<object, ReturnType<typeof trackStream>>} */
-  const streams = new WeakMap();
   for (const name of ['EventSource', 'WebSocket']) {
     wrap(scope, name, (proceed, args) => {
       const source = proceed(...args);
       // A development server's channel for reloading brings nothing to show.
-      if (/vite-|hmr|storybook-server-channel|sockjs-node/.test(`${source.url} ${args[1]}`)) return source;
-      const stream = trackStream(source.url);
-      streams.set(source, stream);
-      const listeners = { open: stream.opened, message: stream.heard, error: stream.closed, close: stream.closed };
-      for (const [event, listener] of Object.entries(listeners)) native.listen.call(source, event, listener);
+      if (!/vite-|hmr|storybook-server-channel|sockjs-node/.test(`${source.url} ${args[1]}`)) followStream(source, source.url);
       return source;
     });
     wrap(scope[name]?.prototype, 'close', (proceed, args, source) => (streams.get(source)?.closed(), proceed(...args)));

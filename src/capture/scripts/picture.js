@@ -67,19 +67,22 @@ function preparePicture(config, { unfold, rewind }) {
 
 /**
  * @param {{fullPage: boolean, element: string | null}} wanted
- * @returns {{x: number, y: number, width: number, height: number}} In CSS pixels of the document.
+ * @returns {Area}
  */
 function pictureArea({ fullPage, element }) {
-  if (element !== null) {
-    const box = (findAll(element).find(isVisible) ?? fail(`${element} is no longer visible`)).getBoundingClientRect();
-    const [x, y] = [Math.max(0, Math.floor(box.left + scrollX)), Math.max(0, Math.floor(box.top + scrollY))];
-    return { x, y, width: Math.ceil(box.right + scrollX) - x, height: Math.ceil(box.bottom + scrollY) - y };
-  }
+  if (element !== null) return documentArea(findAll(element).find(isVisible) ?? fail(`${element} is no longer visible`));
   if (!fullPage) return { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
   const { scrollWidth, scrollHeight } = pageScroller();
   const overflows = [document.documentElement, document.body].map((each) => each && getComputedStyle(each).overflowX);
   const isClipped = /hidden|clip/.test(overflows.find((overflow) => overflow !== 'visible') ?? '');
   return { x: 0, y: 0, width: isClipped ? innerWidth : Math.max(innerWidth, scrollWidth), height: Math.max(innerHeight, scrollHeight) };
+}
+
+/** @param {Element} element @returns {Area} In whole pixels. */
+function documentArea(element) {
+  const box = element.getBoundingClientRect();
+  const [x, y] = [Math.max(0, Math.floor(box.left + scrollX)), Math.max(0, Math.floor(box.top + scrollY))];
+  return { x, y, width: Math.ceil(box.right + scrollX) - x, height: Math.ceil(box.bottom + scrollY) - y };
 }
 
 /** @param {string} message @returns {never} */

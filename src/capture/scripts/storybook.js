@@ -44,7 +44,10 @@ function installStorybook() {
   Object.defineProperty(scope, '__STORYBOOK_ADDONS_CHANNEL__', {
     configurable: true,
     get: () => current,
-    set: (channel) => followChannel((current = channel)),
+    set(channel) {
+      current = channel;
+      followChannel(channel);
+    },
   });
 }
 

@@ -9,6 +9,8 @@ const watching = {
   unseen: new Set(),
   /** While the tour is on, what has been revealed is never told that it has left the view. */
   keepsRevealed: false,
+  /** Scrolling for a frame's picture is kept from the page. */
+  isMuted: false,
 };
 
 /** @param {Element} element Whether it lies wholly below the first screen, and scrolls with the page. */
@@ -18,6 +20,7 @@ function isBelowFold(element) {
 }
 
 function installWatchers() {
+  native.listen.call(window, 'scroll', (event) => watching.isMuted && event.stopImmediatePropagation(), true);
   wrap(EventTarget.prototype, 'addEventListener', (proceed, args, target) => {
     if (args[0] === 'scroll') watching.scrollers.add(!target || target === document ? window : target);
     return proceed(...args);
@@ -35,7 +38,7 @@ function installWatchers() {
         watching.unseen.delete(target);
         return true;
       });
-      if (kept.length) callback.call(observer, kept, observer);
+      if (kept.length && !watching.isMuted) callback.call(observer, kept, observer);
     };
     return proceed(typeof callback === 'function' ? filtered : callback, options);
   });

@@ -1,0 +1,35 @@
+//! What a blank tab says about the machine that the browser runs on, which on a Grid is not this one.
+
+use super::{error::Outcome, stage::Stage};
+use crate::{
+    browser::{Browser, Event, Fault, TabOptions},
+    evidence::Machine,
+};
+
+pub struct Sample {
+    pub machine: Machine,
+    pub missing_scripts: Vec<String>,
+    pub png: Vec<u8>,
+}
+
+pub async fn sample(browser: &Browser) -> Outcome<Sample> {
+    let options =
+        TabOptions { locale: "en-US".into(), timezone: "UTC".into(), ..TabOptions::default() };
+    let mut stage = Stage::open(browser, options).await?;
+    let realm = loop {
+        if let Event::RealmCreated(realm) = stage.events.recv().await.ok_or(Fault::Lost)? {
+            break realm;
+        }
+    };
+    let expression =
+        concat!("(() => {", include_str!("scripts/fonts.js"), "\nreturn describeFonts();})()");
+    let reply = stage.tab.evaluate(&realm, expression).await?.unwrap_or_default();
+    let (widths, missing_scripts): (String, _) =
+        serde_json::from_str(&reply).map_err(|error| Fault::Script(error.to_string()))?;
+    let fonts = blake3::hash(widths.as_bytes()).to_hex()[..8].to_owned();
+    Ok(Sample {
+        machine: Machine { fonts, ..browser.machine.clone() },
+        missing_scripts,
+        png: stage.tab.screenshot(None).await?,
+    })
+}

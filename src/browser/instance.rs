@@ -20,6 +20,7 @@ pub struct Browser {
     /// Without its fonts, which take a tab to find out.
     pub machine: Machine,
     protocol: Arc<dyn Protocol>,
+    is_remote: bool,
     lost: CancellationToken,
     gone: CancellationToken,
     _ends_with_us: DropGuard,
@@ -60,6 +61,7 @@ impl Browser {
         let browser = Self {
             machine,
             protocol: protocol.clone(),
+            is_remote: session.process.is_none(),
             lost: lost.clone(),
             gone: CancellationToken::new(),
             _ends_with_us: lost.clone().drop_guard(),
@@ -101,6 +103,9 @@ impl Browser {
 
     /// Returns once the session, the processes and the profile are gone.
     pub async fn stop(&self) {
+        if self.is_remote {
+            let _ = timeout(Duration::from_millis(500), self.protocol.quit()).await;
+        }
         self.lost.cancel();
         self.gone.cancelled().await;
     }

@@ -269,4 +269,7 @@ pub(super) trait Protocol: Send + Sync {
 
     /// The cheapest command there is.
     async fn ping(&self) -> Answer;
+
+    /// For a remote browser, before its session is ended.
+    async fn quit(&self) {}
 }

@@ -53,6 +53,12 @@ impl Protocol for Chromium {
         Ok((Box::new(page), events))
     }
 
+    /// chromedriver only kills the program that it started. Where that is a wrapper script, as on
+    /// Debian, the browser would stay on the node.
+    async fn quit(&self) {
+        let _ = self.socket.call::<Value>("", "Browser.close", json!({})).await;
+    }
+
     async fn ping(&self) -> Answer {
         self.socket.call::<Value>("", "Browser.getVersion", json!({})).await.map(drop)
     }

@@ -94,7 +94,7 @@ fn grid(scratch: &Project) -> Server {
             "--tracing",
             "false",
         ]);
-        command.current_dir(scratch.root()).env("TMPDIR", scratch.root());
+        command.current_dir(scratch.root()).env("TMPDIR", scratch.root()).env("SE_OFFLINE", "true");
         command
     });
     eventually("the Grid to be ready", || server.get("/grid/status")["value"]["ready"] == true);

@@ -6,7 +6,7 @@ use super::{
     edits::{Edit, declarations},
     pairing::{Pair, Pairing},
 };
-use crate::compare::{Area, map::Element};
+use crate::compare::map::Element;
 
 /// An edit to its rule, or a class that an ancestor gained or lost. `None` if the reason is the
 /// element's own: its classes, its state or its `style` attribute.
@@ -82,47 +82,82 @@ pub fn follows_layout(pair: Pair, property: &str) -> bool {
     is_relative || is_recentred
 }
 
-/// Scripts measure the layout and write what they find into `style`. Such a length is an effect.
-pub fn is_measured_by_script<'a>(
+/// Scripts measure the layout and write what they find into `style`. Such a length is an effect of
+/// another change, if there is one. The later variants are the more suspect as causes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Echo {
+    /// It is in step with the layout around it.
+    Surely,
+    /// It could as well be new data, so it is neither named nor accounted for.
+    Perhaps,
+    No,
+}
+
+/// `is_relaid` says that a cause has changed the layout of one of the element's ancestors.
+pub fn echo<'a>(
     pairing: &Pairing<'a>,
     pair: Pair<'a>,
     edit: Edit,
     values: [&str; 2],
-) -> bool {
-    let length =
-        |value: &str| value.trim_end_matches(" !important").strip_suffix("px")?.parse::<f32>().ok();
-    let [Some(old), Some(new)] = values.map(length) else {
-        return false;
+    is_relaid: bool,
+) -> Echo {
+    let is_placing =
+        css::paints(edit.property) == css::Paints::Nothing || edit.property == "transform";
+    let growth = growth(pair, values).filter(|_| is_placing && edit.rule.selector.is_empty());
+    let Some(growth) = growth else { return Echo::No };
+    // People write whole and half numbers.
+    let is_computed =
+        values.iter().flat_map(|value| css::numbers(value)).any(|n| (n * 2.0).fract() != 0.0);
+    let outer = pair.new.lineage().skip(1).filter_map(|outer| pairing.of_new(outer));
+    let room = outer
+        .map(|outer| (outer.new.area().width() - outer.old.area().width()).abs())
+        .max()
+        .unwrap_or(0);
+    let is_matched_elsewhere = || {
+        let is_apart = |other: &Pair| {
+            other.new.node().end <= pair.new.index || other.new.index >= pair.new.node().end
+        };
+        let heights = pairing
+            .pairs()
+            .filter(is_apart)
+            .map(|other| other.new.area().height() - other.old.area().height());
+        heights.filter(|&grown| grown != 0).any(|grown| (grown.abs() as f32 - growth).abs() < 1.0)
     };
-    if !edit.rule.selector.is_empty() || css::paints(edit.property) != css::Paints::Nothing {
-        return false;
-    }
-    let growth = (new - old) * pair.new.map.scale;
-    let grew_alike = |other: Pair, side: fn(Area) -> i32| {
-        ((side(other.new.area()) - side(other.old.area())) as f32 - growth).abs() < 1.0
-    };
-    let parent = pair.new.parent().and_then(|parent| pairing.of_new(parent));
-    let is_apart = |other: &Pair| {
-        other.new.node().end <= pair.new.index || other.new.index >= pair.new.node().end
-    };
-    // People write whole and half pixels.
-    (old * 2.0).fract() != 0.0
-        || (new * 2.0).fract() != 0.0
-        // Our own capture forces heights like this, to unfold an app shell.
-|| values.iter().all(|value| value.ends_with("!important"))
-|| matches!(pair.new.tag(), "canvas" | "svg")
-        || match edit.property {
-            "width"
-                if parent.is_some_and(|parent| {
-                    !parent.new.has("display") && grew_alike(parent, |area| area.width())
-                }) =>
-            {
-                true
-            }
-            "min-height" | "max-height" => pairing
-                .pairs()
-                .filter(is_apart)
-                .any(|other| grew_alike(other, |area| area.height())),
-            _ => pair.new.value("position") == "absolute" && parent.is_some_and(Pair::is_resized),
+    let is_sure = match edit.property {
+        // Our own capture forces heights, to unfold an app shell.
+        _ if values.iter().all(|value| value.ends_with("!important")) => true,
+        // What they draw is checked by itself.
+        _ if matches!(pair.new.tag(), "canvas" | "svg") => true,
+        "min-height" | "max-height" => is_computed || is_matched_elsewhere(),
+        _ => {
+            is_relaid
+                && room > 0
+                && growth <= room as f32 + 2.0
+                && (is_computed || !values[1].contains('%'))
         }
+    };
+    match is_sure {
+        true => Echo::Surely,
+        false if is_computed || room > 0 => Echo::Perhaps,
+        false => Echo::No,
+    }
+}
+
+/// How many pixels lie between two lengths, or two translations.
+fn growth(pair: Pair, values: [&str; 2]) -> Option<f32> {
+    let pixels = |value: &str| -> Option<[f32; 2]> {
+        let value = value.trim_end_matches(" !important");
+        let first = css::numbers(value).next()?;
+        let scale = pair.new.map.scale;
+        if let Some(shift) = value.strip_prefix("matrix(1, 0, 0, 1,") {
+            return css::numbers(shift).map(|n| n * scale).collect::<Vec<_>>().try_into().ok();
+        }
+        match value.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-') {
+            "px" => Some([first * scale, 0.0]),
+            "%" => Some([first / 100.0 * pair.new.parent()?.area().width() as f32, 0.0]),
+            _ => None,
+        }
+    };
+    let (old, new) = (pixels(values[0])?, pixels(values[1])?);
+    Some((new[0] - old[0]).abs().max((new[1] - old[1]).abs()))
 }

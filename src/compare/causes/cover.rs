@@ -82,7 +82,8 @@ impl<'a> Cover<'a, '_> {
         };
         if !is_as_it_should_be {
             cover.clear(inside);
-            if has_moved && reach::is_embedded(element) {
+            // After a reflow, `rest` has lost its faint marks and those that match in place.
+            if self.explains_reflow && reach::is_embedded(element) {
                 rest.compare(self.pictures, inside, pair.offset(), self.level);
             }
         }

@@ -24,6 +24,7 @@ use super::{
     tolerance::{self, NOISE_LEVEL},
 };
 
+use blame::Echo;
 use cause::Cause;
 use cover::Cover;
 use reach::{Depth, Reach};
@@ -62,7 +63,7 @@ pub(super) fn explain(
     let steps = moves::steps(&pairing, &order);
     let mut marks = motion::follow(&steps, in_place, pictures, level);
     let reflow = Reflow::of(&pairing, in_place, pictures);
-    let Verdicts { mut findings, mut reaches, explains_reflow } =
+    let Verdicts { mut findings, mut reaches, explains_reflow, doubtful } =
         judge(&pairing, &reflow, in_place, &marks);
 
     // A move with no known cause is itself a change that nothing explains.
@@ -70,12 +71,7 @@ pub(super) fn explain(
     if explains_reflow {
         // Curves and shadows come out a little differently in a new place.
         let mut faint = marks.clone();
-        faint.subtract(&motion::follow(
-            &steps,
-            &in_place_beyond(level.max(NOISE_LEVEL), in_place, pictures),
-            pictures,
-            level.max(NOISE_LEVEL),
-        ));
+        faint.subtract(&marks_beyond(level.max(NOISE_LEVEL), &steps, in_place, pictures));
         reaches.iter().for_each(|reach| faint.clear(reach.area));
         marks.subtract(&faint);
         pictures.0.area().without(pictures.1.area()).for_each(|gone| marks.clear(gone));
@@ -97,16 +93,22 @@ pub(super) fn explain(
     };
     let is_forgiven = tolerance::forgives(&rest, tolerance, level_at);
     let mut unexplained = if is_forgiven { Vec::new() } else { rest.regions() };
+    unexplained.extend(doubtful);
     for finding in findings.split_off(findings.len().min(MOST_FINDINGS)) {
         unexplained.push(finding.regions.first().copied().unwrap_or(in_place.area()));
     }
     (Explanation { findings, unexplained }, (marks, steps))
 }
 
-fn in_place_beyond(level: u8, in_place: &Mask, pictures: (&Picture, &Picture)) -> Mask {
-    let mut mask = in_place.clone();
-    mask.compare(pictures, in_place.bounds_in(in_place.area()), (0, 0), level);
-    mask
+fn marks_beyond(
+    level: u8,
+    steps: &[Step],
+    in_place: &Mask,
+    pictures: (&Picture, &Picture),
+) -> Mask {
+    let mut strong = in_place.clone();
+    strong.compare(pictures, in_place.bounds_in(in_place.area()), (0, 0), level);
+    motion::follow(steps, &strong, pictures, level)
 }
 
 #[derive(Default)]
@@ -115,48 +117,53 @@ struct Verdicts {
     /// Those of the findings.
     reaches: Vec<Reach>,
     explains_reflow: bool,
+    /// Where something changed that may or may not follow from the findings.
+    doubtful: Vec<Area>,
 }
 
 /// Keeps the suspects that the pixels bear out.
 fn judge(pairing: &Pairing, reflow: &Reflow, in_place: &Mask, marks: &Mask) -> Verdicts {
     let mut verdicts = Verdicts::default();
-    let (echoes, first_hand): (Vec<_>, Vec<_>) =
-        tracing::trace(pairing).into_iter().partition(|(_, trace)| trace.is_echo);
-    for suspects in [first_hand, echoes] {
-        for (cause, trace) in suspects {
-            let mut regions = Vec::new();
-            let mut reaches = Vec::new();
-            for effect in &trace.effects {
-                let reach = reach::of_effect(effect, marks.area());
-                // What moved in over the place of something that is gone has left no marks.
-                let changed =
-                    if matches!(effect, Effect::Restyled { .. }) { marks } else { in_place };
-                let shown =
-                    reach.iter().map(|part| changed.bounds_in(part.area)).reduce(Area::union);
-                let pushed = reflow.set_off_by(effect).map(|area| area.overlap(marks.area()));
-                verdicts.explains_reflow |= pushed.is_some();
-                regions.extend(shown.filter(|area| !area.is_empty()).or(pushed));
-                reaches.extend(reach);
-            }
-            if !regions.is_empty() {
-                regions.retain(|region| !region.is_empty());
-                regions.sort_by_key(|region| (Reverse(region.pixels()), region.top, region.left));
-                regions.dedup();
-                let (summary, shared_summary) =
-                    (cause.summary(&trace.sightings), cause.shared_summary());
-                verdicts.findings.push(Finding {
-                    group: cause.group(),
-                    summary,
-                    shared_summary,
-                    regions,
-                    is_event: matches!(cause, Cause::Event { .. }),
-                });
-                verdicts.reaches.extend(reaches);
-            }
+    let mut suspects = tracing::trace(pairing);
+    suspects.sort_by_key(|_, trace| Reverse(trace.echo));
+    let mut has_first_mover = false;
+    for (cause, trace) in suspects {
+        if has_first_mover && trace.echo == Echo::Surely {
+            continue;
         }
-        if verdicts.explains_reflow {
-            break;
+        let mut regions = Vec::new();
+        let mut reaches = Vec::new();
+        let mut has_pushed = false;
+        for effect in &trace.effects {
+            let reach = reach::of_effect(effect, marks.area());
+            // What moved in over the place of something that is gone has left no marks.
+            let changed = if matches!(effect, Effect::Restyled { .. }) { marks } else { in_place };
+            let shown = reach.iter().map(|part| changed.bounds_in(part.area)).reduce(Area::union);
+            let pushed = reflow.set_off_by(effect).map(|area| area.overlap(marks.area()));
+            has_pushed |= pushed.is_some();
+            regions.extend(shown.filter(|area| !area.is_empty()).or(pushed));
+            reaches.extend(reach);
         }
+        if regions.is_empty() {
+            continue;
+        }
+        regions.retain(|region| !region.is_empty());
+        regions.sort_by_key(|region| (Reverse(region.pixels()), region.top, region.left));
+        regions.dedup();
+        if has_first_mover && trace.echo == Echo::Perhaps {
+            verdicts.doubtful.push(regions.first().copied().unwrap_or(marks.area()));
+            continue;
+        }
+        verdicts.explains_reflow |= has_pushed;
+        has_first_mover |= has_pushed && trace.echo == Echo::No;
+        verdicts.reaches.extend(reaches);
+        verdicts.findings.push(Finding {
+            group: cause.group(),
+            summary: cause.summary(&trace.sightings),
+            shared_summary: cause.shared_summary(),
+            regions,
+            is_event: matches!(cause, Cause::Event { .. }),
+        });
     }
     verdicts.findings.sort_by_key(|finding| {
         (finding.is_event, Reverse(finding.regions.first().map(|region| region.pixels())))

@@ -1,7 +1,7 @@
 //! Tracing each difference between two maps to its root cause. Pixels play no part in this.
 
 use super::{
-    blame,
+    blame::{self, Echo},
     cause::{Cause, Sighting},
     css::{self, Paints},
     edits::{Edit, Edits, declarations, declared_value, recorded},
@@ -29,12 +29,10 @@ pub enum Effect<'a> {
     },
 }
 
-#[derive(Default)]
 pub struct Trace<'a> {
     pub effects: Vec<Effect<'a>>,
     pub sightings: Vec<Sighting<'a>>,
-    /// It looks like a script's answer to a change in the layout, so it is a cause only if no other is.
-    pub is_echo: bool,
+    pub echo: Echo,
 }
 
 /// What an element hands down. The numbers are those of causes.
@@ -44,6 +42,8 @@ struct Legacy<'a> {
     variables: Vec<(&'a str, usize)>,
     /// The nearest added or removed element, which changes what `:nth-child` and the like match.
     neighbour: Option<usize>,
+    /// Whether a cause can have changed the layout of the element or of an ancestor.
+    is_relaid: bool,
 }
 
 impl Legacy<'_> {
@@ -80,7 +80,10 @@ impl<'a> Tracer<'a, '_> {
     fn number(&mut self, cause: Cause) -> usize {
         let entry = self.causes.entry(cause);
         let number = entry.index();
-        entry.or_default();
+        let is_property = matches!(entry.key(), Cause::Property { .. });
+        // Only an element's own property can be an echo, and `blame` says whether it is.
+        let echo = if is_property { Echo::Surely } else { Echo::No };
+        entry.or_insert_with(|| Trace { effects: Vec::new(), sightings: Vec::new(), echo });
         number
     }
 
@@ -120,6 +123,10 @@ impl<'a> Tracer<'a, '_> {
             }
         }
         self.visit_unrecorded(pair, edits, &own);
+        own.is_relaid |= edits
+            .declared
+            .iter()
+            .any(|edit| !edit.rule.selector.is_empty() && css::can_move_things(edit.property));
         if pair.is_seen_in_both() {
             self.visit_contents(pair, &mut own);
         }
@@ -254,7 +261,10 @@ impl<'a> Tracer<'a, '_> {
         for edit in edits.declared.iter().filter(|edit| is_unrecorded(edit.property)) {
             let values = [pair.old, pair.new]
                 .map(|side| declared_value(side, edit.property).unwrap_or("unset"));
-            if (edit.is_restated && values[0] == values[1]) || done.contains(&edit.property) {
+            let is_outranked = values[1].ends_with("!important");
+            if ((edit.is_restated || is_outranked) && values[0] == values[1])
+                || done.contains(&edit.property)
+            {
                 continue;
             }
             done.push(edit.property);
@@ -331,10 +341,9 @@ impl<'a> Tracer<'a, '_> {
         let cause = edit.and_then(|edit| self.blame_edit(pair, edit, own));
         let cause =
             cause.unwrap_or_else(|| self.number(Cause::property(pair.new, property, values[1])));
-        let is_echo =
-            edit.is_some_and(|edit| blame::is_measured_by_script(self.pairing, pair, edit, values));
-        let trace = &mut self.causes[cause];
-        trace.is_echo = is_echo && (trace.is_echo || trace.sightings.is_empty());
+        let echo = edit
+            .map_or(Echo::No, |edit| blame::echo(self.pairing, pair, edit, values, own.is_relaid));
+        self.causes[cause].echo = self.causes[cause].echo.max(echo);
         self.sighted(cause, pair, property, values);
         cause
     }

@@ -84,6 +84,11 @@ const CASES: &[(&str, &str, &str)] = &[
         "p: padding 4px to 9px",
     ),
     (
+        "measured",
+        "<style>main{padding:«8px¦20px»}</style><main><div><p style='background:tan'>One</p></div></main><script>const p=document.querySelector('p');p.style.width=p.parentNode.clientWidth/2+'px'</script>",
+        "main: padding 8px to 20px",
+    ),
+    (
         "unshown",
         "<style>p{border-radius:«0¦9px»}h1{color:«red¦blue»}</style><h1>One</h1><br><p>Two",
         "h1: color #ff0000 to #0000ff",

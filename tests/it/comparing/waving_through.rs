@@ -9,11 +9,16 @@ const RULES: [(&str, &str); 4] = [
     ("fade", ".card{opacity:.9}"),
 ];
 
-const SECOND_CHANGES: [(&str, &str); 6] = [
+const SECOND_CHANGES: [(&str, &str); 8] = [
     ("none", "<img src=/same.png><canvas></canvas>"),
     ("text", "<p>Price «19¦18»"),
     ("faint", "<p style='background:«#eee¦#ededed»'>One"),
     ("file", "<img src=/edited.png>"),
+    (
+        "tint",
+        "<canvas style='position:absolute;top:0;right:0' width=40></canvas><script>const c=document.querySelector('canvas').getContext('2d');c.fillStyle='«#eee¦#ebebeb»';c.fillRect(0,0,40,40)</script>",
+    ),
+    ("bar", "<p style='height:9px;background:red;width:«40.3px¦90.7px»'>"),
     ("backdrop", "<p style='height:80px;background:url(/edited.png)'>"),
     (
         "canvas",

@@ -40,6 +40,7 @@ pub fn draw(after: &Picture, marks: &Mask, regions: &[Area], shifts: &[Shift]) -
         let inner = region.grown(FRAME_GAP);
         inner.grown(2).without(inner).for_each(|side| frames.fill(side));
     }
+    let bar = shifts.iter().map(|shift| shift.area.left).min().unwrap_or(0);
     let mut page = Row::new(canvas);
     let mut row = Row::new(canvas);
     let mut lines = Vec::with_capacity((page.0.len() + 1) * canvas.height() as usize);
@@ -53,9 +54,8 @@ pub fn draw(after: &Picture, marks: &Mask, regions: &[Area], shifts: &[Shift]) -
         for x in if is_inside { after.area().right } else { 0 }..canvas.right {
             row.set(x, if (x + y) % 12 < 2 { HATCHING } else { PAPER });
         }
-        for shift in shifts.iter().filter(|shift| (shift.area.top..shift.area.bottom).contains(&y))
-        {
-            for x in shift.area.left..shift.area.right.min(shift.area.left + BAR) {
+        if shifts.iter().any(|shift| (shift.area.top..shift.area.bottom).contains(&y)) {
+            for x in bar..canvas.right.min(bar + BAR) {
                 row.set(x, if y % 8 < 4 { MOVED } else { PAPER });
             }
         }

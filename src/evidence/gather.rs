@@ -12,6 +12,8 @@ use anyhow::{Context, Result};
 use std::{fs, path::Path};
 
 const THUMBNAIL: (i32, i32) = (480, 300);
+/// What a thumbnail shows around a change, at least.
+const MARGIN: i32 = 16;
 /// A large change is shown smaller, but never so small that it cannot be made out.
 const MOST_SHRINK: i32 = 3;
 /// Keeps `results.json` small when a page is speckled with changes.
@@ -151,7 +153,7 @@ impl Folder<'_> {
     }
 
     fn write_pair(&self, before: &[u8], after: &[u8], difference: &Difference) -> Result<Evidence> {
-        let focus = difference.regions.first().copied().unwrap_or_default();
+        let focus = focus(&difference.regions);
         Ok(Evidence {
             changed_pixels: difference.changed_pixels(),
             baseline: self.write("baseline", before)?,
@@ -172,11 +174,20 @@ impl Folder<'_> {
     }
 }
 
+/// The largest region, with as many of the others as fit in a thumbnail beside it.
+fn focus(regions: &[Area]) -> Area {
+    let widen = |focus: Area, region: Area| {
+        let (width, height) = focus.union(region).grown(MARGIN).size();
+        if width <= THUMBNAIL.0 && height <= THUMBNAIL.1 { focus.union(region) } else { focus }
+    };
+    regions.iter().copied().reduce(widen).unwrap_or_default()
+}
+
 /// Centred on `focus` or, where that does not fit, showing its top left corner.
 fn thumbnail(picture: &Picture, focus: Area) -> Picture {
     let shrink = ((focus.width() - 1) / THUMBNAIL.0 + 1).clamp(1, MOST_SHRINK);
     let place = |start: i32, length: i32, window: i32, room: i32| {
-        let start = (start - ((window - length) / 2).max(16)).min(room - window).max(0);
+        let start = (start - ((window - length) / 2).max(MARGIN)).min(room - window).max(0);
         (start, start + window)
     };
     let (left, right) =

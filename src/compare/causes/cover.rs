@@ -22,7 +22,7 @@ const SQUARE: i32 = 16;
 /// How far sampling an image afresh may take a square's mean colour, or an odd pixel.
 const RESAMPLING_LEVEL: u8 = 16;
 /// What rounding adds when a colour is blended twice.
-const BLEND_LEVEL: f32 = 3.0;
+const BLEND_LEVEL: f32 = 2.0;
 
 pub struct Cover<'a, 'p> {
     pub pairing: &'p Pairing<'a>,

@@ -13,6 +13,8 @@ const REDACTED: &str = "[redacted]";
 
 /// Shorter values, such as a consent cookie's `1`, would garble every message and hide nothing.
 const SHORTEST_SECRET: usize = 4;
+/// Shorter values may be ordinary words.
+pub const SHORTEST_TOKEN: usize = 12;
 
 /// Clones share their secrets, so those that a login brings later are hidden everywhere.
 #[derive(Debug, Clone, Default)]
@@ -44,11 +46,22 @@ impl Redactor {
     }
 
     pub fn text(&self, text: &str) -> String {
+        self.replace(text, 0)
+    }
+
+    /// For a path that a page is named after. A header whose value is a word, such as `shop`, must
+    /// not rename the pages that have that word in them.
+    pub fn path(&self, path: &str) -> String {
+        let (route, query) = path.split_at(path.find('?').unwrap_or(path.len()));
+        format!("{}{}", self.replace(route, SHORTEST_TOKEN), self.text(query))
+    }
+
+    fn replace(&self, text: &str, shortest: usize) -> String {
         let known = self.0.read().expect("no panic holds the lock");
         let Some(finder) = &known.finder else { return text.to_owned() };
         let mut clean = String::new();
-        finder.replace_all_with(text, &mut clean, |_, _, out| {
-            out.push_str(REDACTED);
+        finder.replace_all_with(text, &mut clean, |_, found, out| {
+            out.push_str(if found.len() < shortest { found } else { REDACTED });
             true
         });
         clean
@@ -73,7 +86,7 @@ impl Redactor {
     }
 }
 
-/// The ways in which a secret comes back: in a URL, a form, a JSON string or an HTML page.
+/// The ways in which a secret comes back: in a URL, a form, a JSON string or base64.
 fn spellings(secret: &str) -> [String; 7] {
     const COMPONENT: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC
         .remove(b'-')
@@ -145,6 +158,16 @@ mod tests {
         assert_eq!(redactor.text("a=p%40ss+%22word%22"), "a=[redacted]");
         let map = redactor.json(r#"["hi p@ss \"word\"",1]"#.into()).unwrap();
         assert_eq!(map, r#"["hi [redacted]",1]"#);
+    }
+
+    #[test]
+    fn a_word_does_not_rename_a_page() {
+        let redactor = Redactor::default();
+        redactor.learn(["shop", "0123456789abcdef"]);
+        assert_eq!(
+            redactor.path("/shop/0123456789abcdef?key=shop"),
+            "/shop/[redacted]?key=[redacted]"
+        );
     }
 
     #[test]

@@ -136,7 +136,9 @@ async fn connect(
             .await?;
     let proxy_login = launch.proxy.as_ref().and_then(|proxy| proxy.credentials.clone());
     Ok(match launch.engine {
-        Engine::Chromium => Arc::new(chromium::Chromium::new(socket, proxy_login).await?),
+        Engine::Chromium => {
+            Arc::new(chromium::Chromium::new(socket, proxy_login, launch.headed).await?)
+        }
         Engine::Firefox => Arc::new(firefox::Firefox::new(socket, proxy_login).await?),
     })
 }

@@ -72,6 +72,8 @@ pub struct TabOptions {
     pub dark: bool,
     /// Whether animations follow the real clock.
     pub real_time: bool,
+    /// It will show many pages, so it may keep the files that they share.
+    pub is_reused: bool,
     /// Runs in every frame and worker, before their own scripts.
     pub script: String,
     pub rules: Arc<Rules>,
@@ -244,7 +246,7 @@ pub trait Tab: Send + Sync {
     /// Awaits the expression's value, which must be a string or undefined.
     async fn evaluate(&self, realm: &Realm, expression: &str) -> Answer<Option<String>>;
 
-    /// Moves the mouse to a point of the viewport, and perhaps clicks there.
+    /// Moves the mouse to a point of the viewport, or as far out of it as it goes, and perhaps clicks.
     async fn point(&self, x: f64, y: f64, click: bool) -> Answer;
 
     /// Holds the keys down in order, then lets them go.
@@ -252,8 +254,8 @@ pub trait Tab: Send + Sync {
 
     async fn type_text(&self, text: &str) -> Answer;
 
-    /// A PNG of the clip, or of the viewport.
-    async fn screenshot(&self, clip: Option<Clip>) -> Answer<Vec<u8>>;
+    /// A PNG.
+    async fn screenshot(&self, clip: Clip) -> Answer<Vec<u8>>;
 
     async fn cookies(&self) -> Answer<Vec<Cookie>>;
 

@@ -111,7 +111,10 @@ impl<'a> Camera<'a> {
         wanted: Wanted,
     ) -> Outcome<Capture> {
         let purpose = if shot.page.story.is_some() { Purpose::Story } else { Purpose::Page };
-        let options = options::for_tab(&shot.site, &shot.look, purpose, session);
+        let options = TabOptions {
+            is_reused: wanted == Wanted::WarmPicture,
+            ..options::for_tab(&shot.site, &shot.look, purpose, session)
+        };
         let url = shot.url();
         // Args belong to one story, so only a story with none is switched to in place.
         let storybook = shot

@@ -74,11 +74,8 @@ impl<'a> Load<'a> {
         }
         self.advance(Duration::ZERO).await?;
         match (self.expect_status, self.status) {
-            (Some(expected), Some(status)) if expected != status && expected >= 400 => {
-                Err(Kind::Page.error(format!(
-                    "the page answered {status}, and `expect_status` is {expected}"
-                )))
-            }
+            (Some(expected), Some(status)) if expected != status => Err(Kind::Page
+                .error(format!("the page answered {status}, and `expect_status` is {expected}"))),
             _ => Ok(()),
         }
     }

@@ -12,6 +12,7 @@ use crate::{
     browser::Cookie,
     manifest::{Action, Login},
     plan::Site,
+    redact::SHORTEST_TOKEN,
 };
 use serde_json::{Value, json};
 use std::{collections::HashMap, sync::Arc, time::Duration};
@@ -104,9 +105,11 @@ impl Camera<'_> {
                         .filter_map(|(_, value)| value.as_str()),
                 );
                 // Shorter values are preferences, such as `dark`, and not tokens.
-                self.source
-                    .redactor
-                    .learn(secrets.into_iter().filter(|value| (12..4096).contains(&value.len())));
+                self.source.redactor.learn(
+                    secrets
+                        .into_iter()
+                        .filter(|value| (SHORTEST_TOKEN..4096).contains(&value.len())),
+                );
                 return Ok(state);
             }
             Ok(Err(error)) => error,

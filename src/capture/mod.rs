@@ -2,6 +2,11 @@
 //!
 //! Nothing here names a protocol. What runs in the page is in `scripts/`, the same for every browser.
 
+/// The text of these files in `scripts/`.
+macro_rules! scripts {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("scripts/", $name, ".js"))),*) };
+}
+
 mod camera;
 mod error;
 mod load;

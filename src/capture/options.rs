@@ -8,21 +8,21 @@ use crate::{
     plan::Site,
 };
 use serde_json::json;
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 /// 2025-01-15T12:00:00Z.
 const DEFAULT_EPOCH_MS: i64 = 1_736_942_400_000;
 
-macro_rules! scripts {
-    ($($name:literal),*) => { concat!($(include_str!(concat!("scripts/", $name, ".js"))),*) };
-}
-
-const SCRIPTS: &str = scripts!(
+const SOURCE: &str = scripts!(
     "native",
     "clock",
     "dates",
     "random",
     "pending",
+    "streams",
     "dom",
     "motion",
     "watchers",
@@ -36,6 +36,22 @@ const SCRIPTS: &str = scripts!(
     "tick",
     "main"
 );
+
+/// Without comments and indentation, since every frame of every load receives and parses it.
+static SCRIPT: LazyLock<String> = LazyLock::new(|| {
+    let is_comment = |line: &str| {
+        line.starts_with("//")
+            || line.starts_with('*')
+            || line == "/**"
+            || (line.starts_with("/**") && line.ends_with("*/"))
+    };
+    SOURCE
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !is_comment(line))
+        .collect::<Vec<_>>()
+        .join("\n")
+});
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -86,7 +102,8 @@ pub fn for_tab(site: &Site, look: &Look, purpose: Purpose, login: Option<&State>
         timezone: settings.timezone.clone(),
         dark: settings.color_scheme == ColorScheme::Dark,
         real_time: purpose == Purpose::Login,
-        script: format!("(() => {{'use strict';\n{SCRIPTS}\ninstall({config});}})()"),
+        is_reused: false,
+        script: format!("(() => {{'use strict';\n{}\ninstall({config});}})()", *SCRIPT),
         rules: Arc::new(Rules {
             origins: site.origins.iter().map(url::Url::origin).collect(),
             headers: site.headers(settings),

@@ -89,7 +89,7 @@ impl Load<'_> {
         if has_scrolled {
             if last_pointed.is_some() {
                 // Or whatever has scrolled under the mouse would be hovered.
-                self.stage.tab.point(0.0, 0.0, false).await?;
+                self.stage.tab.point(-1.0, -1.0, false).await?;
             }
             return self.advance(AT_EACH_STOP).await;
         }
@@ -132,9 +132,7 @@ impl Load<'_> {
                 MAX_PIXELS / 1_000_000
             )));
         }
-        let is_viewport = page.element.is_none()
-            && (area.width, area.height) == (viewport.width.into(), viewport.height.into());
-        let png = self.stage.tab.screenshot((!is_viewport).then_some(area)).await?;
+        let png = self.stage.tab.screenshot(area).await?;
         self.hear_all()?;
         let map = if with_map { self.element_map(area).await? } else { None };
         Ok((self.with_frames(png, area, frames).await?, map))
@@ -151,7 +149,7 @@ impl Load<'_> {
             patches.push(Patch {
                 x: pixels(frame.x - area.x),
                 y: pixels(frame.y - area.y),
-                png: self.stage.tab.screenshot(Some(frame)).await?,
+                png: self.stage.tab.screenshot(frame).await?,
             });
         }
         let patched = tokio::task::block_in_place(|| patch::apply(&png, &patches));
@@ -161,7 +159,12 @@ impl Load<'_> {
     }
 
     async fn element_map(&self, area: Clip) -> Outcome<Option<String>> {
-        let script = include_str!("scripts/element_map.js");
+        let script = scripts!(
+            "element_map/elements",
+            "element_map/styles",
+            "element_map/rules",
+            "element_map/digests"
+        );
         let expression = format!(
             "(() => {{{script}\nreturn elementMap({}, {});}})()",
             json!(area),
@@ -185,6 +188,8 @@ impl Load<'_> {
                 .collect();
             self.stage.call_in::<Value>(realm, "blankTexts", &json!([secret])).await?;
         }
-        Ok(self.stage.tab.screenshot(None).await?)
+        let (area, _): (Clip, Value) =
+            self.stage.call("measure", json!([{"fullPage": false, "element": null}])).await?;
+        Ok(self.stage.tab.screenshot(area).await?)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{error::Outcome, stage::Stage};
 use crate::{
-    browser::{Browser, Event, Fault, TabOptions},
+    browser::{Browser, Clip, Event, Fault, TabOptions},
     evidence::Machine,
 };
 
@@ -30,6 +30,6 @@ pub async fn sample(browser: &Browser) -> Outcome<Sample> {
     Ok(Sample {
         machine: Machine { fonts, ..browser.machine.clone() },
         missing_scripts,
-        png: stage.tab.screenshot(None).await?,
+        png: stage.tab.screenshot(Clip { x: 0.0, y: 0.0, width: 100.0, height: 100.0 }).await?,
     })
 }

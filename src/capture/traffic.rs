@@ -22,6 +22,8 @@ struct Flight {
     request: Request,
     started: Instant,
     is_awaited: bool,
+    /// It was answered with an error, which is all that need be said of it.
+    is_refused: bool,
 }
 
 /// All requests to one address, whatever their queries.
@@ -86,7 +88,10 @@ impl Traffic {
             endpoint.in_flight += 1;
             endpoint.busy_since.get_or_insert(now);
         }
-        self.flights.insert(request.id.clone(), Flight { request, started: now, is_awaited });
+        self.flights.insert(
+            request.id.clone(),
+            Flight { request, started: now, is_awaited, is_refused: false },
+        );
     }
 
     pub fn request(&self, id: &str) -> Option<&Request> {
@@ -96,11 +101,14 @@ impl Traffic {
     pub fn respond(&mut self, id: &str, status: u16) {
         if status >= 400 {
             self.note_failure(id, &format!("answered {status}"), status >= 500);
+            self.flights.get_mut(id).into_iter().for_each(|flight| flight.is_refused = true);
         }
     }
 
     pub fn fail(&mut self, id: &str, failure: &Failure, now: Instant) {
-        if *failure != Failure::Cancelled {
+        if *failure != Failure::Cancelled
+            && self.flights.get(id).is_some_and(|flight| !flight.is_refused)
+        {
             self.note_failure(
                 id,
                 &format!("failed: {failure}"),
@@ -171,9 +179,10 @@ impl Traffic {
 
     /// Whether a request that we do not wait for is keeping the load event from firing.
     pub fn delays_load_event(&self) -> bool {
-        self.flights
-            .values()
-            .any(|flight| !flight.is_awaited && flight.request.resource != Resource::Data)
+        self.flights.values().any(|flight| {
+            !flight.is_awaited
+                && matches!(flight.request.resource, Resource::Asset | Resource::Frame)
+        })
     }
 
     pub fn has_flights(&self) -> bool {

@@ -1,4 +1,4 @@
-//! The element map: what `element_map.js` recorded of the elements in a picture.
+//! The element map: what `capture/scripts/element_map` recorded of the elements in a picture.
 
 use super::{Area, Picture};
 use anyhow::Result;

@@ -27,6 +27,10 @@ pub fn parse(source: &Source) -> Result<Value> {
     let problem = error.to_string();
     let cure = match () {
         () if problem.contains("limit") => "use fewer aliases, or split the suite",
+        () if source.text.contains("```") => "remove the lines with ```, which are Markdown",
+        () if source.text.contains('\u{a0}') => {
+            "replace the no-break spaces, which come from pasting, with ordinary ones"
+        }
         () if problem.contains("twice") => "keep one of the two",
         () if problem.contains("more than one document") => "remove the second `---`",
         () => "indent with spaces, not tabs, and quote text that starts with * # @ ! or holds `: `",

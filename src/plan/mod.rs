@@ -154,7 +154,7 @@ fn expand(
 ) -> Result<()> {
     let (project, source) = (&site.project, &suite.source);
     let name_of = |page: &Page| {
-        page.name.clone().unwrap_or_else(|| names::from_path(&source.redactor.text(&page.path)))
+        page.name.clone().unwrap_or_else(|| names::from_path(&source.redactor.path(&page.path)))
     };
     // A page that the manifest lists replaces the same page from a sitemap.
     let mut listed: HashSet<String> = project.pages.iter().map(|page| name_of(page)).collect();

@@ -1,13 +1,9 @@
 //! DevTools events from a page and its workers: answered at once, or passed on as [`Event`]s.
 
-use super::Chromium;
-use crate::{
-    browser::{
-        Event, Events, Failure, Fault, Realm, Request, Resource, Rules, TabOptions,
-        rules::Ruling,
-        socket::{Socket, text},
-    },
-    redact::Credentials,
+use super::{Chromium, intercept::Interceptor};
+use crate::browser::{
+    Event, Events, Failure, Fault, Realm, Request, Resource, TabOptions,
+    socket::{Socket, text},
 };
 use serde_json::{Value, json, value::RawValue};
 use std::{
@@ -22,8 +18,7 @@ pub struct Translator {
     page_session: String,
     top_frame: String,
     script: String,
-    rules: Arc<Rules>,
-    proxy_login: Option<Credentials>,
+    interceptor: Interceptor,
     events: mpsc::UnboundedSender<Event>,
     crashed: CancellationToken,
     /// The page's session and those of its workers, each with a token that its end cancels.
@@ -43,8 +38,7 @@ impl Translator {
             page_session: session.to_owned(),
             top_frame,
             script: options.script.clone(),
-            rules: options.rules.clone(),
-            proxy_login: browser.proxy_login.clone(),
+            interceptor: Interceptor::new(browser, options),
             events,
             crashed: CancellationToken::new(),
             sessions: Mutex::default(),
@@ -107,16 +101,8 @@ impl Translator {
                 json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true}),
             ),
         ];
-        commands.extend(self.interception());
+        commands.extend(self.interceptor.command());
         commands
-    }
-
-    fn interception(&self) -> Option<(&'static str, Value)> {
-        let globs =
-            if self.proxy_login.is_some() { vec![String::new()] } else { self.rules.globs() };
-        let pattern = |glob: &String| json!({"urlPattern": format!("{}*", glob.replace('\\', "\\\\").replace('?', "\\?"))});
-        let params = json!({"patterns": globs.iter().map(pattern).collect::<Value>(), "handleAuthRequests": self.proxy_login.is_some()});
-        (!globs.is_empty()).then_some(("Fetch.enable", params))
     }
 
     fn hear(self: &Arc<Self>, session: &str, method: &str, raw: &RawValue) {
@@ -170,8 +156,10 @@ impl Translator {
                     json!({"accept": params()["type"] == "beforeunload"}),
                 );
             }
-            "Fetch.requestPaused" => self.rule_on(session, &params()),
-            "Fetch.authRequired" => self.log_in_to_proxy(session, &params()),
+            "Fetch.requestPaused" | "Fetch.authRequired" => {
+                let (method, answer) = self.interceptor.answer(&params());
+                self.socket.tell(session, method, answer);
+            }
             "Target.attachedToTarget" => self.adopt(&params()),
             // A worker has its timers only once its own script is about to run.
             "Debugger.paused" => {
@@ -206,6 +194,10 @@ impl Translator {
         let resource = match params["type"].as_str().unwrap_or_default() {
             "Document" if owner == self.top_frame => Resource::Page,
             "Document" => Resource::Frame,
+            // A worker's own script, which the page's script waits for.
+            "Script" if params["loaderId"] == "" && session == self.page_session => {
+                Resource::Background
+            }
             "Stylesheet" | "Image" | "Font" | "Script" => Resource::Asset,
             "XHR" | "Fetch" | "TextTrack" => Resource::Data,
             // An SVG `use` of another file, as opposed to the browser's own look for an icon.
@@ -236,55 +228,12 @@ impl Translator {
                 ],
             ]
             .concat(),
-            _ => self.interception().into_iter().collect(),
+            _ => self.interceptor.command().into_iter().collect(),
         };
         for (method, params) in commands {
             self.socket.tell(&session, method, params);
         }
         self.socket.tell(&session, "Runtime.runIfWaitingForDebugger", json!({}));
-    }
-
-    fn rule_on(&self, session: &str, params: &Value) {
-        let request = &params["request"];
-        let own = request["headers"].as_object().into_iter().flatten();
-        let own: Vec<_> = own.map(|(name, value)| (name.clone(), text(value))).collect();
-        let listed = |headers: Vec<(String, String)>| {
-            headers
-                .iter()
-                .map(|(name, value)| json!({"name": name, "value": value}))
-                .collect::<Value>()
-        };
-        let (method, mut answer) = match self.rules.rule(&text(&request["url"]), &own) {
-            Ruling::Block => ("Fetch.failRequest", json!({"errorReason": "BlockedByClient"})),
-            Ruling::Answer(mock) => (
-                "Fetch.fulfillRequest",
-                json!({"responseCode": 200, "responseHeaders": listed(mock.headers(&own)), "body": mock.body}),
-            ),
-            Ruling::Send(Some(headers)) => {
-                ("Fetch.continueRequest", json!({"headers": listed(headers)}))
-            }
-            Ruling::Send(None) => ("Fetch.continueRequest", json!({})),
-        };
-        answer["requestId"] = params["requestId"].clone();
-        self.socket.tell(session, method, answer);
-    }
-
-    fn log_in_to_proxy(&self, session: &str, params: &Value) {
-        let response = match self
-            .proxy_login
-            .as_ref()
-            .filter(|_| params["authChallenge"]["source"] == "Proxy")
-        {
-            Some(login) => {
-                json!({"response": "ProvideCredentials", "username": login.user, "password": login.password})
-            }
-            None => json!({"response": "CancelAuth"}),
-        };
-        self.socket.tell(
-            session,
-            "Fetch.continueWithAuth",
-            json!({"requestId": params["requestId"], "authChallengeResponse": response}),
-        );
     }
 }
 

@@ -26,6 +26,8 @@ const FLAGS: &[&str] = &[
     // Keeps all of a page's frames in one process, under one clock. A context holds nothing but
     // the page under test, and the sandbox stays on.
     "--disable-site-isolation-trials",
+    // No context lives to use it.
+    "--v8-cache-options=none",
     // No traffic but the page's.
     "--disable-background-networking",
     "--disable-component-update",
@@ -37,7 +39,7 @@ const FLAGS: &[&str] = &[
     "--no-default-browser-check",
 ];
 
-const ENABLED_FEATURES: &[&str] = &["CDPScreenshotNewSurface"];
+const ENABLED_FEATURES: &[&str] = &["CDPScreenshotNewSurface", "NetworkServiceInProcess2"];
 
 const DISABLED_FEATURES: &[&str] = &[
     "IsolateSandboxedIframes",
@@ -48,6 +50,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "OptimizationHints",
     "AutofillServerCommunication",
     "SpareRendererForSitePerProcess",
+    "BackgroundResourceFetch",
+    "LocalCompileHints",
 ];
 
 const BLINK_SETTINGS: &[&str] = &[

@@ -2,6 +2,7 @@
 
 mod events;
 mod flags;
+mod intercept;
 mod page;
 
 pub use flags::capabilities;
@@ -36,13 +37,18 @@ pub async fn socket_url(session: &Session) -> Result<String> {
 pub struct Chromium {
     socket: Socket,
     user_agent: String,
+    is_headed: bool,
     proxy_login: Option<Credentials>,
 }
 
 impl Chromium {
-    pub async fn new(socket: Socket, proxy_login: Option<Credentials>) -> Answer<Self> {
+    pub async fn new(
+        socket: Socket,
+        proxy_login: Option<Credentials>,
+        is_headed: bool,
+    ) -> Answer<Self> {
         let version: Value = socket.call("", "Browser.getVersion", json!({})).await?;
-        Ok(Self { socket, user_agent: text(&version["userAgent"]), proxy_login })
+        Ok(Self { socket, user_agent: text(&version["userAgent"]), is_headed, proxy_login })
     }
 }
 

@@ -55,8 +55,15 @@ impl Page {
             "Browser.setDownloadBehavior",
             json!({"behavior": "deny", "browserContextId": context.id}),
         );
-        let Viewport { width, height, .. } = options.viewport;
-        let wanted = json!({"url": "about:blank", "browserContextId": context.id, "newWindow": true, "width": width, "height": height});
+        // The page is laid out at the viewport's size whatever the window's, and the window takes the
+        // picture's size for the picture. Until then a small one saves drawing frames that nobody sees.
+        let (width, height) = if browser.is_headed {
+            (options.viewport.width, options.viewport.height)
+        } else {
+            (8, 8)
+        };
+        // Away from the corner, where the screen's own mouse rests and would hover the page.
+        let wanted = json!({"url": "about:blank", "browserContextId": context.id, "newWindow": true, "left": 2, "top": 2, "width": width, "height": height});
         let target: Value = socket.call("", "Target.createTarget", wanted).await?;
         let attached: Value = socket
             .call(
@@ -123,7 +130,7 @@ impl Page {
 
 fn viewport_and_cookies(options: &TabOptions) -> Vec<Command> {
     let Viewport { width, height, scale, touch } = options.viewport;
-    let metrics = json!({"width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": scale, "mobile": false});
+    let metrics = json!({"width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": scale, "mobile": false, "dontSetVisibleSize": true});
     let mut commands = vec![
         ("Emulation.setDeviceMetricsOverride", metrics),
         ("Emulation.setTouchEmulationEnabled", json!({"enabled": touch})),
@@ -216,12 +223,9 @@ impl Tab for Page {
         self.call_all([("Input.insertText", json!({"text": text}))]).await
     }
 
-    async fn screenshot(&self, clip: Option<Clip>) -> Answer<Vec<u8>> {
-        let mut params = json!({"optimizeForSpeed": true});
-        if let Some(clip) = clip {
-            params["clip"] = json!(clip);
-            params["clip"]["scale"] = 1.into();
-        }
+    async fn screenshot(&self, clip: Clip) -> Answer<Vec<u8>> {
+        let mut params = json!({"optimizeForSpeed": true, "clip": clip});
+        params["clip"]["scale"] = 1.into();
         self.call::<Screenshot>(&self.session, "Page.captureScreenshot", params).await?.into_png()
     }
 

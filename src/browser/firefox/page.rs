@@ -193,7 +193,8 @@ impl Tab for Page {
     }
 
     async fn point(&self, x: f64, y: f64, click: bool) -> Answer {
-        let mut actions = vec![json!({"type": "pointerMove", "x": x, "y": y, "duration": 0})];
+        let mut actions =
+            vec![json!({"type": "pointerMove", "x": x.max(0.0), "y": y.max(0.0), "duration": 0})];
         if click {
             actions.extend(
                 ["pointerDown", "pointerUp"].map(|kind| json!({"type": kind, "button": 0})),
@@ -220,13 +221,9 @@ impl Tab for Page {
         .await
     }
 
-    async fn screenshot(&self, clip: Option<Clip>) -> Answer<Vec<u8>> {
-        let mut params = json!({"context": self.context});
-        if let Some(clip) = clip {
-            params["origin"] = "document".into();
-            params["clip"] = json!(clip);
-            params["clip"]["type"] = "box".into();
-        }
+    async fn screenshot(&self, clip: Clip) -> Answer<Vec<u8>> {
+        let mut params = json!({"context": self.context, "origin": "document", "clip": clip});
+        params["clip"]["type"] = "box".into();
         self.socket
             .call::<Screenshot>("", "browsingContext.captureScreenshot", params)
             .await?

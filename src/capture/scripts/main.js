@@ -11,7 +11,8 @@ function install(config) {
     installRandomness();
   }
   installTracking(config.patience);
-  if (!config.seesWorkers) trackWorkers();
+  trackStreams();
+  trackWorkers(config.seesWorkers);
   if (isWindow) {
     installStyles(config);
     installWatchers();

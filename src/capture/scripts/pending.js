@@ -15,10 +15,6 @@ const work = {
   wake: () => {},
 };
 
-/** How long a stream may be silent before its first message, and between later ones. */
-const FIRST_MESSAGE_MS = 1500;
-const NEXT_MESSAGE_MS = 400;
-
 /** @param {string} label A URL, if there is one, so that `ignore_requests` can match it. */
 function beginJob(label) {
   /** @type {Job} */
@@ -48,67 +44,6 @@ function trackUntil(target, events, label) {
 function pendingJobs() {
   for (const job of work.jobs) if (job.until <= native.now()) work.jobs.delete(job);
   return [...new Set([...work.jobs].map((job) => job.label))];
-}
-
-/** A stream never ends, so it is waited for until its first burst of messages has. @param {string} url */
-function trackStream(url) {
-  const { job, end } = beginJob(url);
-  let burstEnd = Infinity;
-  let wasAnswered = true;
-  work.streams++;
-  const opened = () => (job.until = native.now() + FIRST_MESSAGE_MS);
-  return {
-    opened,
-    heard() {
-      wasAnswered = true;
-      burstEnd = Math.min(burstEnd, native.now() + 2 * FIRST_MESSAGE_MS);
-      job.until = Math.min(burstEnd, native.now() + NEXT_MESSAGE_MS);
-    },
-    // An answer is waited for like the first message, until one fails to come.
-    asked() {
-      if (!wasAnswered) return;
-      wasAnswered = false;
-      burstEnd = Infinity;
-      opened();
-      work.jobs.add(job);
-    },
-    closed: end,
-  };
-}
-
-/** @type {WeakMap<object, ReturnType<typeof trackStream>>} */
-const streams = new WeakMap();
-
-/** @param {EventTarget} source @param {string} url */
-function followStream(source, url) {
-  const stream = trackStream(url);
-  streams.set(source, stream);
-  const listeners = { open: stream.opened, message: stream.heard, error: stream.closed, close: stream.closed };
-  for (const [event, listener] of Object.entries(listeners)) native.listen.call(source, event, listener);
-  return stream;
-}
-
-/** A worker that we cannot look into is waited for like a socket. */
-function trackWorkers() {
-  wrap(scope, 'Worker', (proceed, args) => {
-    const worker = proceed(...args);
-    followStream(worker, String(args[0])).opened();
-    return worker;
-  });
-  wrap(scope.Worker?.prototype, 'postMessage', (proceed, args, worker) => (streams.get(worker)?.asked(), proceed(...args)));
-}
-
-function trackStreams() {
-  for (const name of ['EventSource', 'WebSocket']) {
-    wrap(scope, name, (proceed, args) => {
-      const source = proceed(...args);
-      // A development server's channel for reloading brings nothing to show.
-      if (!/vite-|hmr|storybook-server-channel|sockjs-node/.test(`${source.url} ${args[1]}`)) followStream(source, source.url);
-      return source;
-    });
-    wrap(scope[name]?.prototype, 'close', (proceed, args, source) => (streams.get(source)?.closed(), proceed(...args)));
-  }
-  wrap(WebSocket.prototype, 'send', (proceed, args, socket) => (streams.get(socket)?.asked(), proceed(...args)));
 }
 
 /**
@@ -212,7 +147,6 @@ function trackEvents() {
 function installTracking(patience) {
   work.patience = patience;
   trackRequests();
-  trackStreams();
   trackPromises();
   trackEvents();
 }

@@ -153,10 +153,11 @@ pages:
 
 #[test]
 fn a_lost_browser_is_replaced_without_using_a_retry() {
-    let faults: [(fn(&str) -> bool, _); 3] = [
+    let is_driver: fn(&str) -> bool = |line| line.contains("chromedriver\0");
+let faults = [(is_driver, Signal::KILL), 
         (is_browser, Signal::KILL),
         (is_browser, Signal::STOP),
-        (|line| line.contains("chromedriver\0"), Signal::KILL),
+        ,
     ];
     for (is_victim, fault) in faults {
         let site = Site::start();

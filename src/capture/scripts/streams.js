@@ -1,0 +1,93 @@
+// Sockets, event streams and workers: what stays open, and so is waited for only at first.
+
+/** How long a stream may be silent before its first message, and between later ones. */
+const FIRST_MESSAGE_MS = 1500;
+const NEXT_MESSAGE_MS = 400;
+
+/** A stream never ends, so it is waited for until its first burst of messages has. @param {string} url */
+function trackStream(url) {
+  const { job, end } = beginJob(url);
+  let burstEnd = Infinity;
+  let wasAnswered = true;
+  work.streams++;
+  const opened = () => (job.until = native.now() + FIRST_MESSAGE_MS);
+  return {
+    opened,
+    heard() {
+      wasAnswered = true;
+      burstEnd = Math.min(burstEnd, native.now() + 2 * FIRST_MESSAGE_MS);
+      job.until = Math.min(burstEnd, native.now() + NEXT_MESSAGE_MS);
+    },
+    // An answer is waited for like the first message, until one fails to come.
+    asked() {
+      if (!wasAnswered) return;
+      wasAnswered = false;
+      burstEnd = Infinity;
+      opened();
+      work.jobs.add(job);
+    },
+    closed: end,
+  };
+}
+
+/** @type {WeakMap<object, ReturnType<typeof trackStream>>} */
+const streams = new WeakMap();
+
+/** @param {EventTarget} source @param {string} url @param {boolean} [isOpen] */
+function followStream(source, url, isOpen = false) {
+  const stream = trackStream(url);
+  if (isOpen) stream.opened();
+  streams.set(source, stream);
+  const listeners = { open: stream.opened, message: stream.heard, error: stream.closed, close: stream.closed };
+  for (const [event, listener] of Object.entries(listeners)) native.listen.call(source, event, listener);
+  return stream;
+}
+
+function trackStreams() {
+  for (const name of ['EventSource', 'WebSocket']) {
+    wrap(scope, name, (proceed, args) => {
+      const source = proceed(...args);
+      // A development server's channel for reloading brings nothing to show.
+      if (!/vite-|hmr|storybook-server-channel|sockjs-node/.test(`${source.url} ${args[1]}`)) followStream(source, source.url);
+      return source;
+    });
+    wrap(scope[name]?.prototype, 'close', (proceed, args, source) => (streams.get(source)?.closed(), proceed(...args)));
+  }
+  wrap(WebSocket.prototype, 'send', (proceed, args, socket) => (streams.get(socket)?.asked(), proceed(...args)));
+}
+
+/** What this script says from inside a worker, and the page never hears. */
+const WORKER_READY = 'stillframe: ready';
+
+/**
+ * The browser does not report the end of every request for a worker's script, so a worker is waited
+ * for until it says that it runs. One that this script cannot enter is waited for like a socket.
+ * @param {boolean} runsInWorkers
+ */
+function trackWorkers(runsInWorkers) {
+  if (!isWindow) scope.postMessage(WORKER_READY);
+  /** @type {WeakMap<Worker, () => void>} */
+  const waits = new WeakMap();
+  wrap(scope, 'Worker', (proceed, args) => {
+    const worker = proceed(...args);
+    const url = String(args[0]);
+    const end = runsInWorkers ? beginJob(url).end : followStream(worker, url, true).closed;
+    waits.set(worker, end);
+    native.listen.call(worker, 'error', end);
+    native.listen.call(worker, 'message', (event) => {
+      if (/** @type {MessageEvent} */ (event).data !== WORKER_READY) return;
+      event.stopImmediatePropagation();
+      end();
+    });
+    return worker;
+  });
+  wrap(scope.Worker?.prototype, 'terminate', (proceed, _, worker) => (waits.get(worker)?.(), proceed()));
+  wrap(scope, 'SharedWorker', (proceed, args) => {
+    const worker = proceed(...args);
+    followStream(worker.port, String(args[0]), true);
+    return worker;
+  });
+  for (const owner of [scope.Worker?.prototype, MessagePort.prototype]) {
+    wrap(owner, 'postMessage', (proceed, args, target) => (streams.get(target)?.asked(), proceed(...args)));
+  }
+}

@@ -5,6 +5,7 @@ use super::{
     load::Load,
     login::{Sessions, State},
     options::{self, Purpose},
+    pace::Pace,
     stage::Stage,
 };
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
 };
 use serde_json::json;
 use std::time::Duration;
-use tokio::time::{timeout, timeout_at};
+use tokio::time::timeout;
 
 /// Opening a tab takes a fraction of a second, so this is only for a browser that never will.
 const OPEN_DEADLINE: Duration = Duration::from_secs(60);
@@ -46,7 +47,7 @@ pub struct Camera<'a> {
     pub(super) browser: &'a Browser,
     pub(super) sessions: &'a Sessions,
     pub(super) source: &'a Source,
-    pub(super) on_waiting: &'a (dyn Fn(bool) + Send + Sync),
+    pub(super) pace: &'a Pace<'a>,
     warm: Option<WarmTab>,
 }
 
@@ -62,9 +63,9 @@ impl<'a> Camera<'a> {
         browser: &'a Browser,
         sessions: &'a Sessions,
         source: &'a Source,
-        on_waiting: &'a (dyn Fn(bool) + Send + Sync),
+        pace: &'a Pace<'a>,
     ) -> Self {
-        Self { browser, sessions, source, on_waiting, warm: None }
+        Self { browser, sessions, source, pace, warm: None }
     }
 
     pub async fn capture(&mut self, shot: &Shot, wanted: Wanted) -> Outcome<Capture> {
@@ -137,9 +138,8 @@ impl<'a> Camera<'a> {
             None => (self.open(options).await?, 0),
         };
 
-        let mut load = Load::new(stage, &shot.look.settings, self.source, self.on_waiting);
+        let mut load = Load::new(stage, &shot.look.settings, self.source, self.pace);
         load.expect_status = shot.page.expect_status;
-        let deadline = load.deadline;
         let work = async {
             if uses > 0 {
                 load.stage.call::<()>("wipeTabStorage", json!([])).await?;
@@ -159,11 +159,11 @@ impl<'a> Camera<'a> {
             load.pose(&shot.page).await?;
             load.shoot(&shot.page, wanted == Wanted::PictureAndMap).await
         };
-        let outcome = timeout_at(deadline, work).await;
+        let outcome = self.pace.within(shot.look.settings.timeout, work).await;
         let (png, element_map) = match outcome {
-            Ok(Ok(pictured)) => pictured,
-            Ok(Err(error)) => return Err(load.explain(error).await),
-            Err(_) => {
+            Some(Ok(pictured)) => pictured,
+            Some(Err(error)) => return Err(load.explain(error).await),
+            None => {
                 let error = load.timed_out().await;
                 return Err(load.explain(error).await);
             }

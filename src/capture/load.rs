@@ -3,6 +3,7 @@
 use super::{
     error::{Kind, LoadError, Outcome},
     options::patience,
+    pace::Pace,
     stage::Stage,
     traffic::{Traffic, add_line},
 };
@@ -12,7 +13,6 @@ use crate::{
     manifest::{Settings, Source, Step},
     redact::request_url,
 };
-use serde_json::{Value, json};
 use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
@@ -21,8 +21,7 @@ pub struct Load<'a> {
     pub settings: &'a Settings,
     pub source: &'a Source,
     pub traffic: Traffic,
-    /// Told when the load starts or stops doing nothing but wait for a server.
-    pub on_waiting: &'a (dyn Fn(bool) + Send + Sync),
+    pub pace: &'a Pace<'a>,
     pub expect_status: Option<u16>,
     /// The status of the last page that the top frame asked for.
     pub status: Option<u16>,
@@ -32,7 +31,6 @@ pub struct Load<'a> {
     pub step: Option<(usize, Step)>,
     /// What a time-out would have been waiting for, if not for a request.
     pub waiting_for: String,
-    pub deadline: Instant,
     url: String,
 }
 
@@ -41,7 +39,7 @@ impl<'a> Load<'a> {
         stage: Stage,
         settings: &'a Settings,
         source: &'a Source,
-        on_waiting: &'a (dyn Fn(bool) + Send + Sync),
+        pace: &'a Pace<'a>,
     ) -> Self {
         Self {
             traffic: Traffic::new(
@@ -49,11 +47,10 @@ impl<'a> Load<'a> {
                 Globs::new(&settings.ignore_requests),
                 patience(settings),
             ),
-            deadline: Instant::now() + settings.timeout,
             stage,
             settings,
             source,
-            on_waiting,
+            pace,
             expect_status: None,
             status: None,
             documents: 0,
@@ -163,10 +160,8 @@ impl<'a> Load<'a> {
 
     pub async fn timed_out(&mut self) -> Box<LoadError> {
         let _ = self.hear_all();
-        let answers = self.documents == 0
-            || timeout(Duration::from_secs(1), self.stage.call::<Value>("address", json!([])))
-                .await
-                .is_ok();
+        let answers =
+            self.documents == 0 || timeout(Duration::from_secs(1), self.stage.echo()).await.is_ok();
         let cause = match self.traffic.blocker() {
             Some(request)
                 if answers || request.resource == Resource::Page && self.status.is_none() =>

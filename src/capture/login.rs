@@ -16,7 +16,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 use std::{collections::HashMap, sync::Arc, time::Duration};
-use tokio::{sync::Mutex, time::timeout_at};
+use tokio::sync::Mutex;
 use url::Url;
 
 /// What a login leaves behind.
@@ -92,9 +92,13 @@ impl Camera<'_> {
             .max_by_key(|look| look.viewport.width)
             .expect("a project has a viewport");
         let stage = self.open(options::for_tab(site, look, Purpose::Login, None)).await?;
-        let mut load = Load::new(stage, &look.settings, self.source, self.on_waiting);
-        let error = match timeout_at(load.deadline, fill_in_form(&mut load, site, login)).await {
-            Ok(Ok(state)) => {
+        let mut load = Load::new(stage, &look.settings, self.source, self.pace);
+        let error = match self
+            .pace
+            .within(look.settings.timeout, fill_in_form(&mut load, site, login))
+            .await
+        {
+            Some(Ok(state)) => {
                 let mut secrets: Vec<&str> =
                     state.cookies.iter().map(|cookie| cookie.value.as_str()).collect();
                 secrets.extend(
@@ -112,8 +116,8 @@ impl Camera<'_> {
                 );
                 return Ok(state);
             }
-            Ok(Err(error)) => error,
-            Err(_) => load.timed_out().await,
+            Some(Err(error)) => error,
+            None => load.timed_out().await,
         };
         Err(load.explain(error).await)
     }

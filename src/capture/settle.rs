@@ -49,23 +49,28 @@ struct Readiness<T> {
 impl Load<'_> {
     /// Waits for one event, or until it is time to give up on a request.
     pub async fn hear_next(&mut self) -> Outcome {
-        let limit = self.traffic.next_limit().unwrap_or(self.deadline + Duration::from_secs(60));
+        let limit = self.traffic.next_limit();
         let mut heard = timeout(SILENCE, self.stage.events.recv()).await;
         if heard.is_err() {
             // A page that is slow to answer us is short of CPU, not of replies.
-            let is_idle = self.documents == 0
-                || timeout(SILENCE / 5, self.stage.call::<Value>("address", json!([])))
-                    .await
-                    .is_ok();
-            let _waiting = is_idle.then(|| Waiting::begin(self.on_waiting));
-            heard = tokio::time::timeout_at(limit, self.stage.events.recv()).await;
+            let is_idle =
+                self.documents == 0 || timeout(SILENCE / 5, self.stage.echo()).await.is_ok();
+            let _waiting = is_idle.then(|| self.pace.wait_for_server());
+            let patience = limit.map_or(Duration::MAX, |limit| limit - Instant::now());
+            heard =
+                timeout(if is_idle { patience } else { SILENCE }, self.stage.events.recv()).await;
         }
         if let Ok(event) = heard {
             self.hear(event.ok_or(Fault::Lost)?)?;
         }
-        self.hear_all()?;
-        self.traffic.give_up_on_overdue(Instant::now());
-        Ok(())
+        let now = Instant::now();
+        if limit.is_some_and(|limit| limit <= now) {
+            // The reply may have come long ago, to a page that has been too busy to say so.
+            self.stage.echo().await;
+            self.hear_all()?;
+            self.traffic.give_up_on_overdue(now);
+        }
+        self.hear_all()
     }
 
     /// Moves the clock by `step_ms`, then waits for all that this set off.
@@ -203,20 +208,4 @@ fn next_step(rest: &Rest, steps: &mut usize) -> u64 {
     *steps += 1;
     let least = if *steps > EXACT_STEPS { STRIDE_MS } else { 1 };
     rest.next_ms.unwrap_or(u64::MAX).max(least)
-}
-
-/// Says that the wait is over however it ends.
-struct Waiting<'a>(&'a (dyn Fn(bool) + Send + Sync));
-
-impl<'a> Waiting<'a> {
-    fn begin(tell: &'a (dyn Fn(bool) + Send + Sync)) -> Self {
-        tell(true);
-        Self(tell)
-    }
-}
-
-impl Drop for Waiting<'_> {
-    fn drop(&mut self) {
-        self.0(false);
-    }
 }

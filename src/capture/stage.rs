@@ -42,6 +42,11 @@ impl Stage {
         reply.ok_or_else(|| Fault::Refused("a page in which no script runs".into()))
     }
 
+    /// Returns once the page has done all that it had in hand.
+    pub async fn echo(&self) {
+        let _ = self.call::<Value>("address", Value::Array(Vec::new())).await;
+    }
+
     /// In every realm at once. Those that have just gone give `Fault::Refused`.
     pub async fn call_all<T: DeserializeOwned>(
         &self,

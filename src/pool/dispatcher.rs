@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     browser::{Launch, Launcher},
+    capture::Crowd,
     exit::Exit,
     machine,
     manifest::{Project, RetryStrategy, Suite},
@@ -138,6 +139,7 @@ pub async fn run(
             folder: options.folder,
             repeat: options.repeat,
             sessions: Default::default(),
+            crowd: Crowd::with_room_for(machine::cpus() * 2),
             image_work: Semaphore::new(machine::cpus()),
             winding_down: CancellationToken::new(),
             messages,

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     browser::Browser,
-    capture::{self, Camera, Capture, Kind, LoadError, Sessions, Wanted},
+    capture::{self, Camera, Capture, Crowd, Kind, LoadError, Pace, Sessions, Wanted},
     evidence::Machine,
     manifest::{Group, Isolation, Source},
     process::Process,
@@ -31,6 +31,7 @@ pub struct Workshop {
     pub folder: PathBuf,
     pub repeat: usize,
     pub sessions: Sessions,
+    pub crowd: Crowd,
     /// Bounds the memory that decoded pictures take.
     pub image_work: Semaphore,
     /// Workers start no more shots once this is cancelled.
@@ -59,7 +60,8 @@ pub async fn work(
         }
     };
     let on_waiting = |is_waiting| tell(Message::Waiting(seat, is_waiting));
-    let camera = Camera::new(&browser, &workshop.sessions, &workshop.source, &on_waiting);
+    let pace = Pace::new(&workshop.crowd, &on_waiting);
+    let camera = Camera::new(&browser, &workshop.sessions, &workshop.source, &pace);
     let mut worker = Worker {
         workshop: &workshop,
         seat,

@@ -154,11 +154,8 @@ pages:
 #[test]
 fn a_lost_browser_is_replaced_without_using_a_retry() {
     let is_driver: fn(&str) -> bool = |line| line.contains("chromedriver\0");
-let faults = [(is_driver, Signal::KILL), 
-        (is_browser, Signal::KILL),
-        (is_browser, Signal::STOP),
-        ,
-    ];
+    let faults =
+        [(is_driver, Signal::KILL), (is_browser, Signal::KILL), (is_browser, Signal::STOP)];
     for (is_victim, fault) in faults {
         let site = Site::start();
         let project = slow_pages(&site);

@@ -1,0 +1,98 @@
+//! A load's time-out, which does not count the time that our other loads take from it.
+//!
+//! Thirty-two workers on two cores make every load sixteen times slower. That is no fault of the page.
+
+use std::{
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    time::Duration,
+};
+
+/// The loads that are computing now, in all workers.
+pub struct Crowd {
+    computing: AtomicUsize,
+    /// This many do not slow each other much.
+    room: usize,
+}
+
+impl Crowd {
+    pub fn with_room_for(loads: usize) -> Self {
+        Self { computing: AtomicUsize::new(0), room: loads.max(1) }
+    }
+}
+
+/// One worker's place in the crowd.
+pub struct Pace<'a> {
+    crowd: &'a Crowd,
+    is_waiting: AtomicBool,
+    /// Told when the load starts or stops doing nothing but wait for a server.
+    on_waiting: &'a (dyn Fn(bool) + Send + Sync),
+}
+
+/// Runs when it is dropped, however a wait ends.
+struct Finally<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for Finally<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+impl<'a> Pace<'a> {
+    pub fn new(crowd: &'a Crowd, on_waiting: &'a (dyn Fn(bool) + Send + Sync)) -> Self {
+        Self { crowd, is_waiting: AtomicBool::new(false), on_waiting }
+    }
+
+    /// None if the time ran out.
+    pub(super) async fn within<T>(
+        &self,
+        timeout: Duration,
+        load: impl Future<Output = T>,
+    ) -> Option<T> {
+        self.crowd.computing.fetch_add(1, Relaxed);
+        let _leaves = Finally(|| _ = self.crowd.computing.fetch_sub(1, Relaxed));
+        let expiry = async {
+            let mut left = timeout;
+            while !left.is_zero() {
+                let slice = left.min(Duration::from_millis(250));
+                tokio::time::sleep(slice.mul_f64(self.slowdown())).await;
+                left -= slice;
+            }
+        };
+        tokio::select! { outcome = load => Some(outcome), () = expiry => None }
+    }
+
+    fn slowdown(&self) -> f64 {
+        let rivals =
+            if self.is_waiting.load(Relaxed) { 0 } else { self.crowd.computing.load(Relaxed) };
+        (rivals as f64 / self.crowd.room as f64).max(1.0)
+    }
+
+    /// The load is out of the crowd until the value is dropped.
+    pub(super) fn wait_for_server(&self) -> impl Drop {
+        self.crowd.computing.fetch_sub(1, Relaxed);
+        self.set_waiting(true);
+        Finally(|| {
+            self.crowd.computing.fetch_add(1, Relaxed);
+            self.set_waiting(false);
+        })
+    }
+
+    fn set_waiting(&self, is_waiting: bool) {
+        self.is_waiting.store(is_waiting, Relaxed);
+        (self.on_waiting)(is_waiting);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_loads_that_compute_stretch_a_time_out() {
+        let crowd = Crowd::with_room_for(4);
+        let (ours, other) = (Pace::new(&crowd, &|_| {}), Pace::new(&crowd, &|_| {}));
+        crowd.computing.store(9, Relaxed);
+        let _waiting = other.wait_for_server();
+        assert_eq!((ours.slowdown(), other.slowdown()), (2.0, 1.0));
+    }
+}

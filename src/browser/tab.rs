@@ -28,6 +28,8 @@ pub struct Clip {
     pub y: f64,
     pub width: f64,
     pub height: f64,
+    #[serde(default, skip_serializing, rename = "isViewport")]
+    pub is_viewport: bool,
 }
 
 #[derive(Clone, PartialEq, Default)]

@@ -30,6 +30,9 @@ pub async fn sample(browser: &Browser) -> Outcome<Sample> {
     Ok(Sample {
         machine: Machine { fonts, ..browser.machine.clone() },
         missing_scripts,
-        png: stage.tab.screenshot(Clip { x: 0.0, y: 0.0, width: 100.0, height: 100.0 }).await?,
+        png: stage
+            .tab
+            .screenshot(Clip { x: 0.0, y: 0.0, width: 100.0, height: 100.0, is_viewport: false })
+            .await?,
     })
 }

@@ -12,6 +12,7 @@ use crate::{
 };
 use indexmap::IndexMap;
 use reqwest::header::{HeaderName, HeaderValue};
+use serde_json::Value;
 use std::{fs, path::Path, sync::Arc, time::Duration};
 
 /// All that one level hands to the next.
@@ -78,8 +79,8 @@ impl<'a> Scope<'a> {
         for name in &self.variants.chosen {
             let settings = match self.variants.defined[name].clone() {
                 (place, Some(mut variant)) => Arc::new(Settings {
-                    globals: variant.globals.take().unwrap_or_default(),
-                    args: variant.args.take().unwrap_or_default(),
+                    globals: for_storybook(variant.globals.take(), &place.join("globals"))?,
+                    args: for_storybook(variant.args.take(), &place.join("args"))?,
                     ..self.overlay(variant.take_settings(), &place)?
                 }),
                 (_, None) => self.settings.clone(),
@@ -176,6 +177,32 @@ impl<'a> Scope<'a> {
     }
 }
 
+/// Storybook drops what it will not read from a URL, and the variant would show nothing new.
+fn for_storybook(
+    values: Option<IndexMap<String, Value>>,
+    place: &KeyPath,
+) -> Result<IndexMap<String, Value>, Mistake> {
+    fn is_readable(value: &Value) -> bool {
+        match value {
+            Value::String(text) => text
+                .trim_start_matches('#')
+                .chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || " _-".contains(letter)),
+            Value::Array(items) => items.iter().all(is_readable),
+            Value::Object(fields) => fields.values().all(is_readable),
+            _ => true,
+        }
+    }
+    let values = values.unwrap_or_default();
+    match values.iter().find(|(_, value)| !is_readable(value)) {
+        Some((key, _)) => Err(place.join(key).mistake(
+            format!("Storybook would drop the value of `{key}`"),
+            "use letters, digits, spaces, _ and -, or write a story with this value",
+        )),
+        None => Ok(values),
+    }
+}
+
 pub fn too_many_shots(place: &KeyPath) -> Mistake {
     place.mistake(
         format!("the suite has more shots than the limit of {MAX_SHOTS}"),
@@ -225,7 +252,7 @@ fn viewport(
     };
     let scale = match scale {
         None => Some(1.0),
-        Some(serde_json::Value::String(text)) => text.trim().parse().ok(),
+        Some(Value::String(text)) => text.trim().parse().ok(),
         Some(number) => number.as_f64(),
     };
     let Some(scale) = scale.filter(|scale| (0.5..=4.0).contains(scale)) else {

@@ -134,7 +134,7 @@ impl Trial {
         Next::Decided
     }
 
-    /// A picture from a tab that has been used counts only if it is the baseline, to the pixel.
+    /// A picture from a tab that has been used counts only if it matches with no tolerance.
     pub fn take_warm(&mut self, capture: Capture, repeat: usize) -> Option<Next> {
         let baseline = self.pictures.baseline.as_ref()?;
         baseline

@@ -222,8 +222,13 @@ impl Tab for Page {
     }
 
     async fn screenshot(&self, clip: Clip) -> Answer<Vec<u8>> {
-        let mut params = json!({"context": self.context, "origin": "document", "clip": clip});
-        params["clip"]["type"] = "box".into();
+        let mut params = json!({"context": self.context});
+        // Firefox cuts a clip to the root element, which with no doctype may be less than a screen.
+        if !clip.is_viewport {
+            params["origin"] = "document".into();
+            params["clip"] = json!(clip);
+            params["clip"]["type"] = "box".into();
+        }
         self.socket
             .call::<Screenshot>("", "browsingContext.captureScreenshot", params)
             .await?

@@ -32,7 +32,8 @@ function install(config) {
     blankTexts: (indexes) => isWindow && blankTexts(indexes),
     measure: (wanted) => {
       const area = pictureArea(wanted);
-      return [area, unpaintedFrames(area)];
+      const isViewport = area.x === scrollX && area.y === scrollY && area.width === innerWidth && area.height === innerHeight;
+      return [{ ...area, isViewport }, unpaintedFrames(area)];
     },
     address: () => location.href,
     allVisible: (selectors) => selectors.every((/** @type {string} */ each) => findAll(each).some(isVisible)),

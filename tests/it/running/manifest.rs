@@ -49,6 +49,12 @@ fn a_mistake_has_its_line_its_text_and_a_cure() {
         ),
         ("    pages: [/]\n    timeout: 30", "s.yaml:5", "seconds or milliseconds", "30s"),
         ("    pages: [/]\n    browser: webkit", "s.yaml:5", "WebKit has no", "chromium or firefox"),
+        (
+            "    storybook: true\n    variants: {a: {args: {label: 'Hi!'}}}",
+            "s.yaml:5",
+            "would drop",
+            "letters",
+        ),
         ("    pages: [/]\n    seed: 1", "s.yaml:5", "`seed`", "belongs to a suite"),
         (
             "    pages:\n      - path: /\n        steps:\n          - click: #buy",

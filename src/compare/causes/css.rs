@@ -169,7 +169,7 @@ pub fn spread(element: Element, property: &str) -> i32 {
 /// The red, green and blue of a colour that lets nothing through.
 pub fn solid_colour(value: &str) -> Option<[u8; 3]> {
     let channels = value.strip_prefix("rgb(")?.strip_suffix(')')?.split(", ");
-    channels.map(|part| part.parse().ok()).collect::<Option<Vec<u8>>>()?.try_into().ok()
+    channels.map(|part| part.parse::<u8>().ok()).collect::<Option<Vec<u8>>>()?.try_into().ok()
 }
 
 /// A value as a person would write it.

@@ -180,6 +180,14 @@ pub struct Pool {
     pub timeline: Vec<Span>,
 }
 
+impl Pool {
+    pub fn name_slowest(&mut self, shots: &[Shot]) {
+        let mut timed: Vec<_> = shots.iter().filter(|shot| shot.attempts > 0).collect();
+        timed.sort_by_key(|shot| std::cmp::Reverse(shot.duration_ms));
+        self.slowest = timed.iter().take(10).map(|shot| shot.id.clone()).collect();
+    }
+}
+
 /// One job on one worker. Times count from the start of the run.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

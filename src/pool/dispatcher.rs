@@ -3,7 +3,8 @@
 use super::{
     Size,
     fleet::Fleet,
-    job::{Health, Job, Message, Remainder, Trouble},
+    job::{self, Health, Job, Message, Remainder, Trouble},
+    outages::SiteState,
     scheduler::{Hold, Needs, Order, Scheduler, Seat},
     statistics::Statistics,
     worker::{self, Workshop},
@@ -15,6 +16,7 @@ use crate::{
     machine,
     manifest::{Project, RetryStrategy, Suite},
     plan::Shot,
+    report::words::listed,
     results,
     verdict::{Judge, Trial},
 };
@@ -24,23 +26,16 @@ use futures_util::{
     future::{BoxFuture, Shared},
 };
 use indexmap::IndexSet;
-use std::{
-    collections::{HashMap, HashSet},
-    path::PathBuf,
-    sync::Arc,
-};
+use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
 use tokio::{
     sync::{Semaphore, mpsc},
     task::JoinSet,
+    time::sleep,
 };
 use tokio_util::sync::CancellationToken;
 
 /// A browser that has started before gets this many more tries in a row.
 const MAX_FAILED_STARTS: usize = 3;
-/// A site is down once this many different pages in a row give no reply or a gateway's error.
-/// One that has answered before gets more, since its broken pages are the last to end.
-const DOWN_AFTER_PAGES: usize = 4;
-const DOWN_AFTER_PAGES_ONCE_UP: usize = 40;
 
 pub struct Options {
     pub judge: Judge,
@@ -68,13 +63,6 @@ pub struct Ending {
     pub notices: Vec<String>,
     /// Resolves once every browser, driver and profile is gone.
     pub cleanup: BoxFuture<'static, ()>,
-}
-
-#[derive(Default)]
-struct SiteState {
-    has_answered: bool,
-    failing_pages: HashSet<String>,
-    is_down: bool,
 }
 
 struct Dispatcher<'a> {
@@ -116,20 +104,8 @@ pub async fn run(
         .map(|launch| launch.most_workers().min(suite.workers_per_browser))
         .collect();
 
-    let mut jobs = Vec::new();
-    let mut numbers = 1..;
-    for unit in &units {
-        let is_serial = unit[0].page.group.as_ref().is_some_and(|group| group.serial);
-        let workers = if is_serial { 1 } else { size.usual.min(limit(&unit[0].site.project)) };
-        for part in unit.chunks(unit.len().div_ceil(workers)) {
-            jobs.push(
-                part.iter()
-                    .zip(&mut numbers)
-                    .map(|(shot, number)| Trial::new(shot.clone(), number))
-                    .collect::<Vec<_>>(),
-            );
-        }
-    }
+    let jobs = job::split(&units, |project| size.usual.min(limit(project)));
+    let patience = job::longest_silence(&units, size.most.min(jobs.len()));
 
     let (messages, mut inbox) = mpsc::unbounded_channel();
     let mut dispatcher = Dispatcher {
@@ -170,6 +146,8 @@ pub async fn run(
 
     dispatcher.dispatch();
     while !dispatcher.scheduler.is_done() {
+        // A browser that is starting has a deadline of its own.
+        let starting = dispatcher.fleet.all_started();
         tokio::select! {
             biased;
             () = interrupt.cancelled() => break,
@@ -179,6 +157,10 @@ pub async fn run(
                     dispatcher.stopped.push(format!("A worker failed, which is a fault in stillframe: {panic}"));
                     break;
                 }
+            }
+            () = starting.then(|()| sleep(patience)) => {
+                dispatcher.give_up_after(patience);
+                break;
             }
         }
         dispatcher.dispatch();
@@ -273,6 +255,7 @@ impl Dispatcher<'_> {
     fn hear(&mut self, message: Message) {
         match message {
             Message::Waiting(seat, is_waiting) => self.scheduler.set_waiting(seat.slot, is_waiting),
+            Message::Progress => {}
             Message::BrowserLost(browser) => self.replace(browser),
             Message::JobEnded(seat, rest) => self.end_job(seat, rest),
             Message::Result(seat, number, shot) => {
@@ -348,25 +331,7 @@ impl Dispatcher<'_> {
     }
 
     fn check_site(&mut self, project: usize, health: Health) {
-        let site = &mut self.sites[project];
-        let reason = match health {
-            Health::Unknown => return,
-            Health::Answering => {
-                site.has_answered = true;
-                return site.failing_pages.clear();
-            }
-            Health::Unavailable(page, reason) => {
-                site.failing_pages.insert(page);
-                if site.failing_pages.len()
-                    < if site.has_answered { DOWN_AFTER_PAGES_ONCE_UP } else { DOWN_AFTER_PAGES }
-                {
-                    return;
-                }
-                reason
-            }
-            Health::Unreachable(reason) => reason,
-        };
-        if !std::mem::replace(&mut site.is_down, true) {
+        if let Some(reason) = self.sites[project].hear(health) {
             let Project { name, launch, .. } = &*self.suite.projects[project];
             let remote = launch.webdriver_url.as_ref().map_or("", |_| " It must be reachable from the machines that the remote browsers run on, which a `serve` folder is not.");
             self.stopped.push(format!(
@@ -385,6 +350,16 @@ impl Dispatcher<'_> {
         }
     }
 
+    /// The last resort, for a wait that nothing else can cut short, such as one on a dead disk.
+    fn give_up_after(&mut self, patience: Duration) {
+        self.stopped.push(format!(
+            "Waited {} for a worker, and none has made progress. Check that the disks of the \
+             baselines and the report still answer. The workers are stuck on:{}",
+            humantime::format_duration(patience),
+            listed(self.statistics.jobs_in_hand(), 10)
+        ));
+    }
+
     fn end(mut self) -> Ending {
         self.workers.abort_all();
         let stopping = self.fleet.stop_all();
@@ -393,7 +368,7 @@ impl Dispatcher<'_> {
         let pool = results::Pool {
             workers_started: self.scheduler.workers_started,
             browsers_started: self.scheduler.browsers_started,
-            ..self.statistics.finish(self.shots.iter())
+            ..self.statistics.finish(&self.shots)
         };
         let mut workers = self.workers;
         let cleanup = async move {

@@ -1,8 +1,14 @@
 //! What a worker takes from the queue, and what it says about it.
 
 use super::scheduler::Seat;
-use crate::{manifest::Group, results, verdict::Trial};
-use std::sync::Arc;
+use crate::{
+    machine,
+    manifest::{Group, Project},
+    plan::Shot,
+    results,
+    verdict::Trial,
+};
+use std::{sync::Arc, time::Duration};
 use tokio::time::Instant;
 
 /// One shot, or a group's shots in order.
@@ -31,7 +37,34 @@ impl Job {
     }
 }
 
+/// The trials of each job, numbered in queue order. A parallel group is spread over its `workers`.
+pub fn split(units: &[Vec<Arc<Shot>>], workers: impl Fn(&Project) -> usize) -> Vec<Vec<Trial>> {
+    let parts = units.iter().flat_map(|unit| {
+        let is_serial = unit[0].page.group.as_ref().is_some_and(|group| group.serial);
+        let workers = if is_serial { 1 } else { workers(&unit[0].site.project) };
+        unit.chunks(unit.len().div_ceil(workers))
+    });
+    let mut numbers = 1..;
+    let trial = |(shot, number): (&Arc<Shot>, usize)| Trial::new(shot.clone(), number);
+    parts.map(|part| part.iter().zip(&mut numbers).map(trial).collect()).collect()
+}
+
+/// How long all workers may go without a word before they are taken to be stuck. It allows for a
+/// load that has to log in several times, on a machine that `workers` crowd.
+pub fn longest_silence(units: &[Vec<Arc<Shot>>], workers: usize) -> Duration {
+    const FOR_TABS_AND_PICTURES: Duration = Duration::from_secs(180);
+    const TIME_OUTS_IN_A_ROW: u32 = 10;
+    let timeouts = units.iter().flatten().flat_map(|shot| {
+        let hook = shot.page.group.as_ref().map(|group| group.hook_timeout);
+        [shot.look.settings.timeout, shot.site.project.settings.timeout].into_iter().chain(hook)
+    });
+    let crowding = workers.div_ceil(machine::cpus() * 2) as u32;
+    FOR_TABS_AND_PICTURES + timeouts.max().unwrap_or_default() * TIME_OUTS_IN_A_ROW * crowding
+}
+
 pub enum Message {
+    /// A load has ended, so the worker is not stuck.
+    Progress,
     /// A shot's result, and its number in the queue.
     Result(Seat, usize, Box<results::Shot>),
     /// The worker has started or stopped doing nothing but wait for a server.

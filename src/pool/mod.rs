@@ -7,6 +7,7 @@ mod dispatcher;
 mod fleet;
 mod hooks;
 mod job;
+mod outages;
 mod scheduler;
 #[cfg(test)]
 mod scheduler_tests;

@@ -5,8 +5,6 @@ use crate::results::{Pool, Shot, Span};
 use std::{collections::HashMap, time::Duration};
 use tokio::time::Instant;
 
-const SLOWEST_SHOWN: usize = 10;
-
 pub struct Statistics {
     started: Instant,
     /// The span that each busy slot is in.
@@ -59,20 +57,17 @@ impl Statistics {
         self.pool.timeline.extend(self.open.remove(&slot).map(|span| Span { end_ms, ..span }));
     }
 
-    pub fn finish<'a>(mut self, shots: impl Iterator<Item = &'a Shot>) -> Pool {
-        self.open
-            .keys()
-            .copied()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|slot| self.job_ended(slot));
+    pub fn jobs_in_hand(&self) -> impl Iterator<Item = &String> {
+        self.open.values().map(|span| &span.shot)
+    }
+
+    pub fn finish(mut self, shots: &[Shot]) -> Pool {
+        (0..self.pool.workers).for_each(|slot| self.job_ended(slot));
         let busy_ms: u64 = self.pool.timeline.iter().map(|span| span.end_ms - span.start_ms).sum();
         let share = busy_ms as f64 / (self.now_ms() * self.pool.workers as u64).max(1) as f64;
         self.pool.utilisation = (share * 1000.0).round() / 1000.0;
         self.pool.mean_wait_ms = self.waited.as_millis() as u64 / self.pool.waits.max(1) as u64;
-        let mut timed: Vec<_> = shots.filter(|shot| shot.attempts > 0).collect();
-        timed.sort_by_key(|shot| std::cmp::Reverse(shot.duration_ms));
-        self.pool.slowest = timed.iter().take(SLOWEST_SHOWN).map(|shot| shot.id.clone()).collect();
+        self.pool.name_slowest(shots);
         self.pool
     }
 }

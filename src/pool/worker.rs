@@ -262,6 +262,7 @@ impl Worker<'_> {
                 outcome = self.camera.capture(&trial.shot, wanted).await;
             }
         }
+        let _ = self.workshop.messages.send(Message::Progress);
         let failure = outcome.as_ref().err().map(|error| (error.kind, error.message.clone()));
         self.rest.has_timed_out |= matches!(failure, Some((Kind::TimedOut | Kind::Unavailable, _)));
         match failure {

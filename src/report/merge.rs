@@ -9,7 +9,6 @@ use crate::{
 };
 use anyhow::{Context, Result};
 use std::{
-    cmp::Reverse,
     collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
@@ -114,11 +113,7 @@ fn join(parts: &[&Results], missing: &[usize]) -> Results {
     joined.stopped = (!stopped.is_empty()).then(|| stopped.join("\n"));
     joined.shots.sort_by_key(|shot| shot.position);
     joined.groups = evidence::groups(&joined.shots);
-
-    let mut slowest: Vec<_> = joined.shots.iter().collect();
-    slowest.sort_by_key(|shot| Reverse(shot.duration_ms));
-    slowest.truncate(parts.iter().map(|part| part.pool.slowest.len()).max().unwrap_or_default());
-    joined.pool.slowest = slowest.iter().map(|shot| shot.id.clone()).collect();
+    joined.pool.name_slowest(&joined.shots);
     joined
 }
 

@@ -118,17 +118,16 @@ impl Trial {
                 self.losses += 1;
                 return Next::Rerun;
             }
-            Kind::TabCrashed | Kind::BrowserLost => {
-                error
-                    .message
-                    .push_str(", even in a browser of its own. It may be using too much memory");
-            }
-            Kind::LoginFailed => {}
+            // A whole browser is more often ended from outside than by its page, so that is retried.
+            Kind::TabCrashed | Kind::LoginFailed => {}
             _ if self.errors.len() < self.shot.look.settings.retries.into() => {
                 self.errors.push(error.message);
                 return Next::Retry;
             }
             _ => {}
+        }
+        if matches!(error.kind, Kind::TabCrashed | Kind::BrowserLost) {
+            error.message += ", even in a browser of its own. It may be using too much memory";
         }
         self.verdict = Some(Verdict::Error(error));
         Next::Decided

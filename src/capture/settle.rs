@@ -25,6 +25,7 @@ const SILENCE: Duration = Duration::from_millis(250);
 struct Report {
     state: String,
     jobs: Vec<String>,
+    abandoned: Vec<String>,
     unfinished: bool,
     stirred: bool,
     wants_frame: bool,
@@ -98,6 +99,9 @@ impl Load<'_> {
             }
             self.stage.realms.retain(|realm| !gone.contains(realm));
             self.hear_all()?;
+            for job in reports.iter().flat_map(|report| &report.abandoned) {
+                self.traffic.give_up_on(job);
+            }
 
             let has_news =
                 before != (self.traffic.awaited, self.documents, self.stage.realms.clone());

@@ -219,16 +219,29 @@ impl Traffic {
         };
         for (id, poll) in self.awaited_flights().filter_map(overdue).collect::<Vec<_>>() {
             self.stop_waiting(&id, now);
-            let shown = request_url(&poll);
-            let note = format!(
-                "Gave up on {shown} after {} s, as a long poll. Add it to `ignore_requests` to skip the wait.",
-                self.patience.as_secs_f32().round()
-            );
-            add_line(&mut self.log.notes, note);
-            let path = url::Url::parse(&poll).map(|url| url.path().to_owned()).unwrap_or_default();
-            self.abandoned.push((blake3::hash(path.as_bytes()).to_hex()[..16].to_owned(), shown));
-            self.polls.insert(poll);
+            self.give_up_on(&poll);
         }
+    }
+
+    /// `work` is a URL, or the name of something else that a page waits for.
+    pub fn give_up_on(&mut self, work: &str) {
+        if self.ignores(work) {
+            return;
+        }
+        let shown = request_url(work);
+        let note = format!(
+            "Gave up on {shown} after {} s, as a long poll. Add it to `ignore_requests` to skip the wait.",
+            self.patience.as_secs_f32().round()
+        );
+        add_line(&mut self.log.notes, note);
+        let path = match url::Url::parse(work) {
+            // A blob's name is new on every load.
+            Ok(url) if url.scheme() == "blob" => "blob".to_owned(),
+            Ok(url) => url.path().to_owned(),
+            Err(_) => work.to_owned(),
+        };
+        self.abandoned.push((blake3::hash(path.as_bytes()).to_hex()[..16].to_owned(), shown));
+        self.polls.insert(work.to_owned());
     }
 }
 

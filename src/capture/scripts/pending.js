@@ -3,7 +3,12 @@
 /** Counts of what the page has done, to tell whether it has done anything. */
 const activity = { timers: 0, messages: 0, requests: 0 };
 
-/** @typedef {{label: string, until: number}} Job */
+/**
+ * @typedef {object} Job
+ * @property {string} label
+ * @property {number} until When it is no longer waited for.
+ * @property {boolean} [isStream] It has opened, so falling silent is how it ends.
+ */
 
 const work = {
   /** @type {Set<Job>} */
@@ -40,10 +45,13 @@ function trackUntil(target, events, label) {
   for (const name of events) native.listen.call(target, name, end, { once: true });
 }
 
-/** The labels of the jobs that are still worth waiting for. */
-function pendingJobs() {
-  for (const job of work.jobs) if (job.until <= native.now()) work.jobs.delete(job);
-  return [...new Set([...work.jobs].map((job) => job.label))];
+/** The labels of the jobs that are still worth waiting for, and of those just given up on. */
+function reviewJobs() {
+  const overdue = [...work.jobs].filter((job) => job.until <= native.now());
+  for (const job of overdue) work.jobs.delete(job);
+  /** @param {Job[]} jobs */
+  const labels = (jobs) => [...new Set(jobs.map((job) => job.label))];
+  return { jobs: labels([...work.jobs]), abandoned: labels(overdue.filter((job) => !job.isStream)) };
 }
 
 /**

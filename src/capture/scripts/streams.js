@@ -10,7 +10,7 @@ function trackStream(url) {
   let burstEnd = Infinity;
   let wasAnswered = true;
   work.streams++;
-  const opened = () => (job.until = native.now() + FIRST_MESSAGE_MS);
+  const opened = () => Object.assign(job, { until: native.now() + FIRST_MESSAGE_MS, isStream: true });
   return {
     opened,
     heard() {
@@ -70,7 +70,7 @@ function trackWorkers(runsInWorkers) {
   const waits = new WeakMap();
   wrap(scope, 'Worker', (proceed, args) => {
     const worker = proceed(...args);
-    const url = String(args[0]);
+    const url = new URL(args[0], scope.document?.baseURI ?? location.href).href;
     const end = runsInWorkers ? beginJob(url).end : followStream(worker, url, true).closed;
     waits.set(worker, end);
     native.listen.call(worker, 'error', end);

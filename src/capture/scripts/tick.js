@@ -4,6 +4,7 @@
  * @typedef {object} TickReport
  * @property {DocumentReadyState} state
  * @property {string[]} jobs Real work that is still going on.
+ * @property {string[]} abandoned Real work that has taken too long, and is no longer waited for.
  * @property {boolean} unfinished The step stopped early, and goes on at the next call.
  * @property {boolean} stirred Something ran, which may have sent another frame a message.
  * @property {boolean} wantsFrame This frame's observers are waiting for the top one to render.
@@ -80,7 +81,7 @@ async function tick(config, step) {
   next = config.virtual ? Math.max(0, Math.min(next, nextDue()) - clock.now) : 50;
   return {
     state,
-    jobs: pendingJobs(),
+    ...reviewJobs(),
     unfinished: clock.now < ticking.goal,
     stirred,
     wantsFrame: ticking.needsFrame && !(ticking.needsFrame = false),

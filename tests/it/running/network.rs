@@ -116,17 +116,25 @@ fn a_bad_night_is_an_error_and_is_never_recorded() {
     site.put("/css", page("/site.css"))
         .put("/site.css", "p { color: green }")
         .put("/slow", page("/site.css").replace("<link", "<a"));
-    let project = project_for(&site, "retries: 0\ntimeout: 8s\npages: [/css, /slow]");
+    let with_worker = |script: &str| {
+        format!(
+            "<p id=out>Loading</p><script>new Worker('{script}').onmessage = () => out.textContent = 'Ready'</script>"
+        )
+    };
+    site.put("/worker", with_worker("/worker.js")).put("/worker.js", "postMessage(1)");
+    let project = project_for(&site, "retries: 0\ntimeout: 8s\npages: [/css, /slow, /worker]");
     project.run().all("created");
     let recorded = baseline(&project, "css");
 
     site.handle("/site.css", |_| reply(500, "text/plain", ""))
-        .put("/slow", page("/hang?key=1").replace("<link", "<a"));
+        .put("/slow", page("/hang?key=1").replace("<link", "<a"))
+        .put("/worker", with_worker("/hang"));
     project
         .call(&["update"])
         .exits(3)
         .fails("css", "/site.css answered 500")
-        .fails("slow", "/hang?… did not answer in time");
+        .fails("slow", "/hang?… did not answer in time")
+        .fails("worker", "/hang did not answer in time");
     assert_eq!(baseline(&project, "css"), recorded);
 }
 

@@ -181,6 +181,14 @@ fn expand(
                 return Err(source.refusal(manifest::too_many_shots(&page.place)));
             }
             let file = names::join(&project.name, &page_name, look, names::file_part) + ".png";
+            if file.len() - folder_of(&file).len() - 1 > names::LONGEST_FILE {
+                let problem = format!(
+                    "the file name of {id} is past the limit of {} bytes",
+                    names::LONGEST_FILE
+                );
+                let cure = "shorten the name of the page, its viewport or its variant";
+                return Err(source.refusal(page.place.mistake(problem, cure)));
+            }
             shots.push(Shot {
                 id,
                 page_name: page_name.clone(),

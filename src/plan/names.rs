@@ -6,6 +6,8 @@ use crate::manifest::Look;
 
 const LONGEST_PLAIN: usize = 120;
 const LONGEST_SLUG: usize = 36;
+/// File systems allow 255 bytes, and a report adds endings such as `.baseline-thumb`.
+pub const LONGEST_FILE: usize = 240;
 
 /// `project/page@viewport+variant`, with each part passed through `part`.
 pub fn join(project: &str, page: &str, look: &Look, part: fn(&str) -> String) -> String {

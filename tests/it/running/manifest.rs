@@ -168,6 +168,11 @@ fn input_past_a_limit_is_refused() {
         .call(&["list"])
         .exits(2)
         .says("limit of 200000");
+    let long = "a".repeat(120);
+    raw(format!("viewports: {{{long}: 9x9}}\n{HEAD}    pages: [/{long}]"))
+        .call(&["list"])
+        .exits(2)
+        .says("limit of 240 bytes");
 }
 
 #[test]

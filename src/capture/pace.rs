@@ -28,15 +28,6 @@ pub struct Pace<'a> {
     on_waiting: &'a (dyn Fn(bool) + Send + Sync),
 }
 
-/// Runs when it is dropped, however a wait ends.
-struct Finally<F: FnMut()>(F);
-
-impl<F: FnMut()> Drop for Finally<F> {
-    fn drop(&mut self) {
-        self.0();
-    }
-}
-
 impl<'a> Pace<'a> {
     pub fn new(crowd: &'a Crowd, on_waiting: &'a (dyn Fn(bool) + Send + Sync)) -> Self {
         Self { crowd, is_waiting: AtomicBool::new(false), on_waiting }
@@ -49,7 +40,7 @@ impl<'a> Pace<'a> {
         load: impl Future<Output = T>,
     ) -> Option<T> {
         self.crowd.computing.fetch_add(1, Relaxed);
-        let _leaves = Finally(|| _ = self.crowd.computing.fetch_sub(1, Relaxed));
+        scopeguard::defer!(_ = self.crowd.computing.fetch_sub(1, Relaxed));
         let expiry = async {
             let mut left = timeout;
             while !left.is_zero() {
@@ -71,7 +62,7 @@ impl<'a> Pace<'a> {
     pub(super) fn wait_for_server(&self) -> impl Drop {
         self.crowd.computing.fetch_sub(1, Relaxed);
         self.set_waiting(true);
-        Finally(|| {
+        scopeguard::guard((), |()| {
             self.crowd.computing.fetch_add(1, Relaxed);
             self.set_waiting(false);
         })

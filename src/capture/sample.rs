@@ -21,8 +21,7 @@ pub async fn sample(browser: &Browser) -> Outcome<Sample> {
             break realm;
         }
     };
-    let expression =
-        concat!("(() => {", include_str!("scripts/fonts.js"), "\nreturn describeFonts();})()");
+    let expression = concat!("(() => {", scripts!("fonts"), "\nreturn describeFonts();})()");
     let reply = stage.tab.evaluate(&realm, expression).await?.unwrap_or_default();
     let (widths, missing_scripts): (String, _) =
         serde_json::from_str(&reply).map_err(|error| Fault::Script(error.to_string()))?;

@@ -5,6 +5,7 @@ use crate::{
     compare::{Allowance, Difference, ElementMap, Picture, Tolerance},
     exit::{Exit, Refusal},
     files::cannot_write,
+    report::words::counted,
 };
 use anyhow::{Context, Result};
 use std::{
@@ -88,11 +89,10 @@ fn decode(file: &Baseline, path: &Path) -> Result<(Picture, Option<ElementMap>)>
 }
 
 fn in_words(difference: &Difference) -> Result<String> {
-    let count = |n: u64, noun: &str| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
     let mut words = format!(
         "changed: {} in {}\n",
-        count(difference.changed_pixels(), "pixel"),
-        count(difference.regions.len() as u64, "region")
+        counted(difference.changed_pixels() as usize, "pixel"),
+        counted(difference.regions.len(), "region")
     );
     let [(w1, h1), (w2, h2)] = [&difference.before, &difference.after].map(|p| p.area().size());
     if (w1, h1) != (w2, h2) {

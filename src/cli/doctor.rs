@@ -1,3 +1,5 @@
+//! `stillframe doctor`
+
 use super::suite_args::SuiteArgs;
 use crate::{browser::Launch, doctor, exit::Exit, layout::Layout};
 use indexmap::IndexSet;

@@ -25,6 +25,6 @@ pub fn execute(args: Args) -> anyhow::Result<Exit> {
     let pipelines = [(args.jenkins, Pipeline::Jenkins), (args.github, Pipeline::Github)];
     let pipelines = pipelines.iter().filter(|(asked, _)| *asked).map(|(_, kind)| *kind).collect();
     let request = Request { target: args.target, name: args.name, pipelines };
-    println!("{}", super::block_on(init(request))?);
+    super::print(&super::block_on(init(request))?);
     Ok(Exit::Success)
 }

@@ -17,7 +17,8 @@ pub fn execute(args: Args) -> anyhow::Result<Exit> {
     let mirror = mirror.as_deref().filter(|mirror| !mirror.is_empty());
     let installed = super::block_on(setup::install(&args.version, mirror))?;
     let verb = if installed.fetched { "Installed" } else { "Already installed:" };
-    println!("{verb} Chrome for Testing {} at {}", installed.version, installed.browser.display());
-    println!("To pin a suite to it, add: browser_version: \"{}\"", installed.version);
+    let (version, browser) = (installed.version, installed.browser.display());
+    super::print(&format!("{verb} Chrome for Testing {version} at {browser}"));
+    super::print(&format!("To pin a suite to it, add: browser_version: \"{version}\""));
     Ok(Exit::Success)
 }

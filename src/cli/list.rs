@@ -1,3 +1,5 @@
+//! `stillframe list`
+
 use super::suite_args::{SelectionArgs, SuiteArgs};
 use crate::{
     exit::Exit,

@@ -1,3 +1,5 @@
+//! `stillframe prune`
+
 use super::{print, suite_args::SuiteArgs};
 use crate::{
     exit::Exit,

@@ -1,3 +1,5 @@
+//! `stillframe run`
+
 use super::suite_args::{SelectionArgs, SuiteArgs};
 use crate::{
     exit::Exit,

@@ -1,3 +1,5 @@
+//! `stillframe schema`
+
 use crate::{exit::Exit, manifest};
 
 #[derive(clap::Args)]

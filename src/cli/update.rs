@@ -1,3 +1,5 @@
+//! `stillframe update`
+
 use crate::{baseline, exit::Exit, report, results::Status, run::Finished};
 use anyhow::Result;
 

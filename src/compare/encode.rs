@@ -1,4 +1,7 @@
 //! Writing PNGs that are small and quick to make, for pictures of web pages.
+//!
+//! Rows are filtered here because the `png` crate's own choice suits photographs: on text, no
+//! filter at all compresses better.
 
 use super::{Area, Picture};
 use anyhow::Result;

@@ -2,12 +2,13 @@
 //!
 //! The text becomes a tree (`document`), variables and flags change the tree (`variables`,
 //! `overrides`), the tree becomes what was typed (`written`), and inheritance turns that into what
-//! the rest of the program sees (`resolve`, `suite`). `source` points any error at its line.
+//! the rest of the program sees (`resolve`, `pages`, `suite`). `source` points any error at its line.
 
 mod document;
 mod forms;
 mod inherit;
 mod overrides;
+mod pages;
 mod resolve;
 mod secrets;
 mod source;

@@ -31,6 +31,8 @@ pub struct Mistake {
     pub cure: String,
 }
 
+pub type Checked<T> = Result<T, Mistake>;
+
 /// Suggests the nearest of `known`, or lists them all.
 pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();

@@ -3,7 +3,8 @@
 use crate::results::Shot;
 use anyhow::{Context, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use std::{fs, io::ErrorKind, path::Path};
+use std::path::{MAIN_SEPARATOR, Path};
+use walkdir::WalkDir;
 
 pub const RESULTS: &str = "results.json";
 pub const PICTURES: &str = "pictures";
@@ -33,27 +34,23 @@ pub fn as_url(relative: &str) -> String {
 
 /// Everything but folders below `folder`, which may be missing. Links are not followed.
 pub fn files_below(folder: &Path) -> Result<Vec<String>> {
+    if !folder.try_exists()? {
+        return Ok(Vec::new());
+    }
     let mut files = Vec::new();
-    let mut prefixes = vec![String::new()];
-    while let Some(prefix) = prefixes.pop() {
-        let inner = folder.join(&prefix);
-        let cannot_list = || format!("cannot list {}", inner.display());
-        let entries = match fs::read_dir(&inner) {
-            Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            entries => entries.with_context(cannot_list)?,
-        };
-        for entry in entries {
-            let entry = entry.with_context(cannot_list)?;
-            let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
-            if entry.file_type().with_context(cannot_list)?.is_dir() {
-                prefixes.push(name + "/");
-            } else {
-                files.push(name);
-            }
+    for entry in WalkDir::new(folder).min_depth(1) {
+        let entry = entry.with_context(|| format!("cannot list {}", folder.display()))?;
+        if !entry.file_type().is_dir() {
+            files.push(with_slashes(entry.path().strip_prefix(folder)?));
         }
     }
     files.sort();
     Ok(files)
+}
+
+/// `path` as it is written on every system.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// Every picture that the report keeps for `shot`.

@@ -4,9 +4,8 @@ use super::{
     paths::{RESULTS, as_url},
     source::{LARGEST_FILE, format_of},
 };
-use crate::{files::cannot_write, http, refuse};
+use crate::{files::cannot_write, http, redact::Credentials, refuse};
 use anyhow::{Context, Result, bail, ensure};
-use percent_encoding::percent_decode_str;
 use reqwest::{StatusCode, header::LOCATION, redirect};
 use std::{
     fs::{self, File},
@@ -23,7 +22,7 @@ const LOG_IN: &str = "Set JENKINS_USER_ID and JENKINS_API_TOKEN to a user who ma
 pub struct Remote {
     /// Without credentials. After [`Self::find_results`], the address of `results.json`.
     url: Url,
-    credentials: Option<(String, String)>,
+    credentials: Option<Credentials>,
     client: reqwest::Client,
     runtime: tokio::runtime::Runtime,
     /// Each picture is checked first and copied later, but fetched once.
@@ -41,16 +40,16 @@ impl Remote {
             Ok(url) => url,
             Err(error) => refuse!("--from is not a valid URL: {error}"),
         };
-        let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let variable = |name| {
             let value = std::env::var(name).ok()?;
             Some(value.trim().to_owned()).filter(|value| !value.is_empty())
         };
-        let credentials = match url.password() {
-            Some(password) => Some((decoded(url.username()), decoded(password))),
-            None => variable("JENKINS_USER_ID").zip(variable("JENKINS_API_TOKEN")),
-        };
-        let _ = (url.set_username(""), url.set_password(None));
+        let typed = Credentials::take_from(&mut url).filter(|typed| !typed.password.is_empty());
+        let credentials = typed.or_else(|| {
+            let (user, password) =
+                variable("JENKINS_USER_ID").zip(variable("JENKINS_API_TOKEN"))?;
+            Some(Credentials { user, password })
+        });
         url.set_fragment(None);
         let client = http::client_for(&url)
             .redirect(redirect::Policy::none())
@@ -141,10 +140,10 @@ impl Remote {
     async fn follow(&self, mut url: Url) -> Result<reqwest::Response> {
         for _ in 0..MOST_REDIRECTS {
             let mut request = self.client.get(url.clone());
-            if let Some((user, token)) = &self.credentials
+            if let Some(Credentials { user, password }) = &self.credentials
                 && url.origin() == self.url.origin()
             {
-                request = request.basic_auth(user, Some(token));
+                request = request.basic_auth(user, Some(password));
             }
             let response = request.send().await.map_err(reqwest::Error::without_url)?;
             match response.headers().get(LOCATION) {

@@ -3,7 +3,7 @@
 use crate::{
     exit::Exit,
     pool::Observer,
-    report::plain,
+    report::{plain, words::counted},
     results::{Results, Shot, Status},
 };
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -27,8 +27,8 @@ impl Progress {
             .shard
             .map(|shard| format!(" in shard {}/{}", shard.index, shard.count))
             .unwrap_or_default();
-        let noun = if total == 1 { "shot" } else { "shots" };
-        progress.print(&format!("{}: {total} {noun}{shard}, seed {}", results.suite, results.seed));
+        let shots = counted(total, "shot");
+        progress.print(&format!("{}: {shots}{shard}, seed {}", results.suite, results.seed));
         let target = ProgressDrawTarget::stdout();
         progress.bar = (stdout().is_terminal() && !target.is_hidden()).then(|| {
             let style =

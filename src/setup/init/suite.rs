@@ -4,8 +4,9 @@ use super::{
     survey::{Content, Site},
     target::Target,
 };
+use crate::report::paths::with_slashes;
 use anyhow::Result;
-use std::path::{Component, Path};
+use std::path::Path;
 
 pub fn text(name: &str, site: &Site) -> Result<String> {
     let source = match &site.target {
@@ -63,14 +64,9 @@ fn quoted(text: &str) -> String {
     }
 }
 
-/// With forward slashes, so that the suite works on every system.
 fn relative(path: &Path, from: &Path) -> String {
-    let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        return path.display().to_string();
+    match pathdiff::diff_paths(path, from) {
+        Some(steps) if steps.as_os_str().is_empty() => ".".into(),
+        steps => with_slashes(steps.as_deref().unwrap_or(path)),
     }
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    let steps = up.chain(path.components().skip(shared));
-    let steps: Vec<_> = steps.map(|step| step.as_os_str().to_string_lossy()).collect();
-    if steps.is_empty() { ".".into() } else { steps.join("/") }
 }

@@ -145,6 +145,8 @@ async fn start_driver(installation: &Installation, engine: Engine) -> Result<(Ur
         if engine == Engine::Firefox {
             command.args(["--websocket-port=0", "--host=127.0.0.1"]);
         }
+        #[cfg(target_os = "linux")]
+        crate::process::run_as_batch(&mut command);
         command
     })?;
     let announced = async {

@@ -9,7 +9,8 @@ function loadLazyContent() {
 
 function layOutSkippedContent() {
   for (const element of everyElement()) {
-    if (getComputedStyle(element).contentVisibility !== 'auto') continue;
+    // Asking for the style of a hidden element makes the browser work it out.
+    if (!element.checkVisibility() || getComputedStyle(element).contentVisibility !== 'auto') continue;
     forceStyle(element, { 'content-visibility': 'visible', contain: 'content' });
   }
 }

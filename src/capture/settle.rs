@@ -92,7 +92,7 @@ impl Load<'_> {
                     Ok(Some(report)) => reports.push(report),
                     Err(fault @ (Fault::Lost | Fault::Crashed)) => return Err(fault.into()),
                     Err(fault @ Fault::Script(_)) if realm.is_top => return Err(fault.into()),
-                    // A worker whose script has yet to arrive.
+                    // A frame or a worker in which our script does not run.
                     Ok(None) if !realm.is_top => {}
                     Ok(None) | Err(_) => gone.push(realm.clone()),
                 }

@@ -23,6 +23,8 @@ pub struct Translator {
     crashed: CancellationToken,
     /// The page's session and those of its workers, each with a token that its end cancels.
     sessions: Mutex<HashMap<String, CancellationToken>>,
+    /// Workers whose own script has yet to start. A call to one would be taken for that script.
+    unstarted: Mutex<HashMap<String, Realm>>,
 }
 
 impl Translator {
@@ -42,6 +44,7 @@ impl Translator {
             events,
             crashed: CancellationToken::new(),
             sessions: Mutex::default(),
+            unstarted: Mutex::default(),
         });
         translator.listen(session);
         (translator, receiver)
@@ -49,6 +52,10 @@ impl Translator {
 
     fn sessions(&self) -> MutexGuard<'_, HashMap<String, CancellationToken>> {
         self.sessions.lock().expect("no panic holds the lock")
+    }
+
+    fn unstarted(&self) -> MutexGuard<'_, HashMap<String, Realm>> {
+        self.unstarted.lock().expect("no panic holds the lock")
     }
 
     fn listen(self: &Arc<Self>, session: &str) {
@@ -134,13 +141,15 @@ impl Translator {
             "Page.frameDetached" => self.left(text(&params()["frameId"])),
             "Runtime.executionContextCreated" => {
                 let context = &params()["context"];
-                if context["auxData"]["isDefault"] != false {
-                    let is_top = context["auxData"]["frameId"] == *self.top_frame;
-                    self.emit(Event::RealmCreated(Realm {
-                        channel: session.to_owned(),
-                        id: text(&context["uniqueId"]),
-                        is_top,
-                    }));
+                let realm = Realm {
+                    channel: session.to_owned(),
+                    id: text(&context["uniqueId"]),
+                    is_top: context["auxData"]["frameId"] == *self.top_frame,
+                };
+                if session != self.page_session {
+                    self.unstarted().insert(session.to_owned(), realm);
+                } else if context["auxData"]["isDefault"] != false {
+                    self.emit(Event::RealmCreated(realm));
                 }
             }
             "Runtime.executionContextDestroyed" => {
@@ -165,6 +174,9 @@ impl Translator {
             "Debugger.paused" => {
                 self.socket.tell(session, "Runtime.evaluate", json!({"expression": self.script}));
                 self.socket.tell(session, "Debugger.disable", json!({}));
+                if let Some(realm) = self.unstarted().remove(session) {
+                    self.emit(Event::RealmCreated(realm));
+                }
             }
             "Target.detachedFromTarget" => {
                 let child = text(&params()["sessionId"]);

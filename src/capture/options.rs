@@ -19,6 +19,7 @@ const DEFAULT_EPOCH_MS: i64 = 1_736_942_400_000;
 const SOURCE: &str = scripts!(
     "native",
     "clock",
+    "order",
     "dates",
     "random",
     "pending",

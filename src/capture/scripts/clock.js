@@ -88,10 +88,15 @@ function runReporting(callback) {
   }
 }
 
-async function pumpDueTimers() {
+/** @param {boolean} [isStep] Whether the clock has just moved, which it does only in a page at rest. */
+async function pumpDueTimers(isStep = false) {
   clock.isPumping = true;
   await nextTask();
-  while (nextDue() <= clock.now) {
+  for (let isFirst = !isStep; nextDue() <= clock.now; isFirst = false) {
+    if (areFontsComing(isFirst)) {
+      await waitForFonts();
+      continue;
+    }
     const timer = /** @type {Timer} */ (clock.queue.pop());
     clock.depth = timer.depth;
     activity.timers++;
@@ -102,6 +107,7 @@ async function pumpDueTimers() {
     clock.depth = 0;
   }
   clock.isPumping = false;
+  announceLoad();
 }
 
 /** @param {number} time */
@@ -111,7 +117,7 @@ function moveClockTo(time) {
     clock.reads = 0;
     reseed();
   }
-  if (nextDue() <= clock.now && !clock.isPumping) pumpDueTimers();
+  if (nextDue() <= clock.now && !clock.isPumping) pumpDueTimers(true);
 }
 
 function installTimers() {

@@ -14,6 +14,7 @@ function install(config) {
   trackStreams();
   trackWorkers(config.seesWorkers);
   if (isWindow) {
+    installOrder();
     installStyles(config);
     installWatchers();
     installInterruptions();

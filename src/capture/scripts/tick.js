@@ -26,7 +26,7 @@ const MAX_TURNS = 200;
 
 /** Returns once the due timers have run, and the messages that they set off have stopped. */
 async function drainTasks() {
-  for (let turn = 0, before = -1; clock.isPumping || (before !== activity.messages && turn++ < MAX_TURNS); ) {
+  for (let turn = 0, before = -1; (clock.isPumping && !order.wait) || (before !== activity.messages && turn++ < MAX_TURNS); ) {
     before = activity.messages;
     await nextTask();
   }
@@ -35,6 +35,7 @@ async function drainTasks() {
 /** Styles and layout are what start the loads of fonts and backgrounds. */
 function layOut() {
   adoptSheets();
+  insistOnFonts();
   loadLazyContent();
   document.documentElement?.getBoundingClientRect();
 }
@@ -62,10 +63,11 @@ async function tick(config, step) {
   ticking.goal = Math.max(ticking.goal, clock.now) + step.advance;
 
   const requests = activity.requests;
+  await endReportedWait();
   await drainTasks();
   // Several timers may fall within one step, but none runs while an earlier one's work is undone.
   const jobs = work.jobs.size;
-  while (clock.now < ticking.goal && activity.requests === requests && work.jobs.size <= jobs) {
+  while (clock.now < ticking.goal && !order.wait && activity.requests === requests && work.jobs.size <= jobs) {
     moveClockTo(Math.min(nextDue(), ticking.goal));
     await drainTasks();
   }
@@ -79,10 +81,11 @@ async function tick(config, step) {
   const stirred = done !== ticking.reported;
   ticking.reported = done;
   next = config.virtual ? Math.max(0, Math.min(next, nextDue()) - clock.now) : 50;
+  if (order.wait) order.wait.isReported = true;
   return {
     state,
     ...reviewJobs(),
-    unfinished: clock.now < ticking.goal,
+    unfinished: clock.now < ticking.goal || order.wait !== null,
     stirred,
     wantsFrame: ticking.needsFrame && !(ticking.needsFrame = false),
     listening: work.streams > 0,

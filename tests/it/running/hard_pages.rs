@@ -6,6 +6,8 @@ use super::*;
 use std::{fs, path::Path};
 
 const PAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/running/pages");
+/// From fonts-dejavu-core, which `scripts/test` installs.
+const MONOSPACE: &str = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf";
 
 /// Serves a kind's pages with `DONE` as `colour`, and returns their names.
 pub fn publish(site: &Site, kind: &str, colour: &str) -> Vec<String> {
@@ -26,7 +28,7 @@ pub fn publish(site: &Site, kind: &str, colour: &str) -> Vec<String> {
             names.extend((folder == kind).then(|| name.to_owned()));
         }
     }
-    site.put("/assets/empty.js", "");
+    site.put("/assets/empty.js", "").put("/assets/mono.ttf", fs::read(MONOSPACE).unwrap());
     site.put("/assets/worker.js", "fetch('data.json?delay=100-300').then(() => postMessage(0));");
     site.handle("/events", |_| reply(200, "text/event-stream", "data: ready\n\n"));
     names

@@ -144,11 +144,15 @@ fn a_long_poll_is_given_up_on_but_a_font_or_image_is_not() {
     site.put("/poll", "<script>fetch('/hang')</script>Hello").put("/image", "<img src=/hang>");
     site.put(
         "/font",
-        "<style>@font-face { font-family: F; src: url(/hang) }</style><p style=font-family:F>Text",
+        "<style>@font-face { font-family: F; src: url(/hang) }</style><p style=font-family:F>Text<script>addEventListener('DOMContentLoaded', () => setTimeout(() => {}))</script>",
     );
-    let pages = "retries: 0\ntimeout: 8s\npages: [/poll, /image, /font, {path: /image, name: ignored, ignore_requests: ['*/hang']}]";
-    let outcome =
-        project_for(&site, pages).run().exits(3).has("poll", "created").has("ignored", "created");
+    let pages = "retries: 0\ntimeout: 8s\npages: [/poll, /image, /font, {path: /image, name: ignored, ignore_requests: ['*/hang']}, {path: /font, name: no-font, ignore_requests: ['*/hang']}]";
+    let outcome = project_for(&site, pages)
+        .run()
+        .exits(3)
+        .has("poll", "created")
+        .has("ignored", "created")
+        .has("no-font", "created");
     assert!(outcome.shot("poll")["notes"][0].as_str().unwrap().contains("ignore_requests"));
     assert!(outcome.shot("ignored")["notes"].is_null());
     outcome.fails("image", &format!("{}/hang", site.url)).fails("font", "/hang");

@@ -1,0 +1,63 @@
+// Fonts arrive, then the timers that are due run, then `load` is heard. Left alone these three race,
+// and a script that measures text in a timer, as in jQuery's `ready`, gets either font's sizes.
+
+const order = {
+  /** The timers' wait for fonts, while it lasts. @type {{end: () => void, isReported: boolean} | null} */
+  wait: null,
+  /** Fonts that have had their wait. @type {WeakSet<FontFace>} */
+  awaited: new WeakSet(),
+  isLoadHeld: false,
+};
+
+function loadingFonts() {
+  return [...document.fonts].filter((font) => font.status === 'loading' && !order.awaited.has(font));
+}
+
+/** @param {boolean} hasNews Whether anything but a timer may have changed the page. */
+function areFontsComing(hasNews) {
+  if (!isWindow || document.readyState === 'loading') return false;
+  // A font is asked for when text is first laid out in it, which would else depend on a frame.
+  if ((hasNews || document.readyState !== 'complete') && document.fonts.size) document.documentElement?.getBoundingClientRect();
+  return document.fonts.status === 'loading' && loadingFonts().length > 0;
+}
+
+async function waitForFonts() {
+  const fonts = loadingFonts();
+  for (const font of fonts) order.awaited.add(font);
+  await new native.Promise((resolve) => {
+    order.wait = { end: () => resolve(0), isReported: false };
+    native.Promise.all(fonts.map((font) => font.loaded.catch(() => {}))).then(resolve);
+  });
+  order.wait = null;
+  await nextTask();
+}
+
+/** The runner calls again only once it has stopped waiting, so such a font is one that it ignores. */
+async function endReportedWait() {
+  if (!order.wait?.isReported) return;
+  order.wait.end();
+  await nextTask();
+}
+
+/** A font that is `optional` or `fallback` would be dropped for taking too much real time. */
+function insistOnFonts() {
+  for (const font of document.fonts) if (font.display === 'optional' || font.display === 'fallback') font.display = 'block';
+}
+
+function announceLoad() {
+  if (!order.isLoadHeld) return;
+  order.isLoadHeld = false;
+  window.dispatchEvent(new Event('load'));
+}
+
+function installOrder() {
+  const hold = (/** @type {Event} */ event) => {
+    if (!event.isTrusted || !clock.isPumping) return;
+    event.stopImmediatePropagation();
+    order.isLoadHeld = true;
+  };
+  native.listen.call(window, 'load', hold, true);
+  native.listen.call(document.fonts, 'loading', insistOnFonts);
+  native.listen.call(document, 'DOMContentLoaded', insistOnFonts);
+  native.listen.call(document, 'load', (event) => event.target instanceof HTMLLinkElement && insistOnFonts(), true);
+}

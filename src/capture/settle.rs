@@ -84,8 +84,10 @@ impl Load<'_> {
                 self.hear_next().await?;
             }
             let before = (self.traffic.awaited, self.documents, self.stage.realms.clone());
-            let step =
-                json!([{"advance": std::mem::take(&mut step_ms), "render": render, "idle": idle}]);
+            let step = json!([{
+                "advance": std::mem::take(&mut step_ms), "render": render, "idle": idle,
+                "ignoresAsset": self.traffic.delays_load_event(),
+            }]);
             let (mut reports, mut gone) = (Vec::new(), Vec::new());
             for (realm, reply) in self.stage.call_all::<Report>("tick", step).await {
                 match reply {

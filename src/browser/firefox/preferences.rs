@@ -14,6 +14,8 @@ pub fn capabilities(launcher: &Launcher) -> Value {
         "image.animation_mode": "none",
         "general.smoothScroll": false,
         "layout.testing.scrollbars.always-hidden": true,
+        // Or a hidden scroll bar would still narrow the page.
+        "ui.useOverlayScrollbars": 1,
         "layers.offmainthreadcomposition.async-animations": false,
         "gfx.color_management.mode": 0,
         "media.autoplay.default": 0,

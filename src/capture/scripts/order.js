@@ -2,7 +2,7 @@
 // and a script that measures text in a timer, as in jQuery's `ready`, gets either font's sizes.
 
 const order = {
-  /** The timers' wait for fonts, while it lasts. @type {{end: () => void, isReported: boolean} | null} */
+  /** The timers' wait for fonts, while it lasts. @type {{job: Job, end: () => void} | null} */
   wait: null,
   /** Fonts that have had their wait. @type {WeakSet<FontFace>} */
   awaited: new WeakSet(),
@@ -24,17 +24,19 @@ function areFontsComing(hasNews) {
 async function waitForFonts() {
   const fonts = loadingFonts();
   for (const font of fonts) order.awaited.add(font);
+  const { job, end } = beginJob('a font');
   await new native.Promise((resolve) => {
-    order.wait = { end: () => resolve(0), isReported: false };
+    order.wait = { job, end: () => resolve(0) };
     native.Promise.all(fonts.map((font) => font.loaded.catch(() => {}))).then(resolve);
   });
   order.wait = null;
+  end();
   await nextTask();
 }
 
-/** The runner calls again only once it has stopped waiting, so such a font is one that it ignores. */
-async function endReportedWait() {
-  if (!order.wait?.isReported) return;
+/** @param {boolean} mayBeIgnored Whether the font may be one that `ignore_requests` names. */
+async function endHopelessWait(mayBeIgnored) {
+  if (!order.wait || (work.jobs.has(order.wait.job) && !mayBeIgnored)) return;
   order.wait.end();
   await nextTask();
 }

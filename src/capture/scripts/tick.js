@@ -53,8 +53,8 @@ async function idle(longest) {
 
 /**
  * @param {Config} config
- * @param {{advance: number, render: boolean, idle: boolean}} step `render` is set when the page
- *   has had news that this script cannot see, such as a reply or an input.
+ * @param {{advance: number, render: boolean, idle: boolean, ignoresAsset: boolean}} step `render` is
+ *   set when the page has had news that this script cannot see, such as a reply or an input.
  * @returns {Promise<TickReport>}
  */
 async function tick(config, step) {
@@ -63,7 +63,7 @@ async function tick(config, step) {
   ticking.goal = Math.max(ticking.goal, clock.now) + step.advance;
 
   const requests = activity.requests;
-  await endReportedWait();
+  await endHopelessWait(step.ignoresAsset);
   await drainTasks();
   // Several timers may fall within one step, but none runs while an earlier one's work is undone.
   const jobs = work.jobs.size;
@@ -81,7 +81,6 @@ async function tick(config, step) {
   const stirred = done !== ticking.reported;
   ticking.reported = done;
   next = config.virtual ? Math.max(0, Math.min(next, nextDue()) - clock.now) : 50;
-  if (order.wait) order.wait.isReported = true;
   return {
     state,
     ...reviewJobs(),

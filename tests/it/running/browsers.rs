@@ -17,6 +17,7 @@ fn firefox_holds_pages_still_beside_chromium() {
         ("loading", "xhr-chain"),
         ("loading", "pseudo-element-background"),
         ("loading", "worker-fetch"),
+        ("loading", "measures-text-when-ready"),
         ("time", "dice-in-a-frame"),
         ("motion", "closed-shadow-root"),
         ("scrolling", "observer-unmounts"),
@@ -41,6 +42,7 @@ fn firefox_holds_pages_still_beside_chromium() {
 
     project.run().all("created");
     pages.iter().chain(&[("", "form")]).for_each(|(_, name)| assert_green(&project, name));
+    assert_eq!(baseline(&project, "observer-unmounts").width(), 640, "a scroll bar took room");
     project.run().all("passed");
     publish("#00a400");
     let changed = project.call(&["run", "--only", "*xhr-chain*"]).all("changed");

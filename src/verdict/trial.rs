@@ -52,6 +52,9 @@ pub struct Trial {
 
 /// A shot that has been caught in this many losses runs in a browser of its own.
 const LOSSES_BEFORE_ALONE: u8 = 2;
+/// A page can crash its tab, but a whole browser is far more often ended from outside, and the
+/// slowest shots are caught in that again and again.
+const MOST_LOSSES: u8 = 10;
 
 impl Trial {
     pub fn new(shot: Arc<Shot>, number: usize) -> Self {
@@ -114,20 +117,20 @@ impl Trial {
 
     pub fn take_error(&mut self, mut error: Box<LoadError>, is_alone: bool) -> Next {
         match error.kind {
-            Kind::TabCrashed | Kind::BrowserLost if !is_alone => {
+            Kind::TabCrashed | Kind::BrowserLost => {
                 self.losses += 1;
-                return Next::Rerun;
+                let is_to_blame = error.kind == Kind::TabCrashed || self.losses >= MOST_LOSSES;
+                if !(is_alone && is_to_blame) {
+                    return Next::Rerun;
+                }
+                error.message += ", even in a browser of its own. It may be using too much memory";
             }
-            // A whole browser is more often ended from outside than by its page, so that is retried.
-            Kind::TabCrashed | Kind::LoginFailed => {}
+            Kind::LoginFailed => {}
             _ if self.errors.len() < self.shot.look.settings.retries.into() => {
                 self.errors.push(error.message);
                 return Next::Retry;
             }
             _ => {}
-        }
-        if matches!(error.kind, Kind::TabCrashed | Kind::BrowserLost) {
-            error.message += ", even in a browser of its own. It may be using too much memory";
         }
         self.verdict = Some(Verdict::Error(error));
         Next::Decided

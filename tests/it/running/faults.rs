@@ -34,12 +34,8 @@ struct Running<'a> {
 
 impl<'a> Running<'a> {
     fn start(project: &'a Project) -> Self {
-        Self::with_retries(project, "0")
-    }
-
-    fn with_retries(project: &'a Project, retries: &str) -> Self {
         fs::create_dir_all(project.path("tmp")).unwrap();
-        let mut command = project.command(&["run", "--workers", "2", "--retries", retries]);
+        let mut command = project.command(&["run", "--workers", "2", "--retries", "0"]);
         let child = command
             .env("TMPDIR", project.path("tmp"))
             .stdout(Stdio::piped())
@@ -188,13 +184,13 @@ fn after_two_losses_each_shot_has_a_browser_of_its_own() {
 }
 
 #[test]
-fn a_browser_lost_with_its_shot_alone_in_it_takes_a_retry() {
-    for (retries, status) in [("0", "error"), ("1", "created")] {
+fn a_shot_is_blamed_for_lost_browsers_only_after_ten() {
+    for (kills, status) in [(4, "created"), (10, "error")] {
         let site = Site::start();
         site.put("/slow", "Slow");
         let project = project_for(&site, "pages: [{path: '/slow?delay=1000', name: a}]");
-        let mut running = Running::with_retries(&project, retries);
-        for hits in 1..=3 {
+        let mut running = Running::start(&project);
+        for hits in 1..=kills {
             let processes = running.after(&site, hits);
             signal(processes.iter().find(|(_, line)| is_browser(line)).unwrap().0, Signal::KILL);
         }

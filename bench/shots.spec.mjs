@@ -6,9 +6,8 @@ import { expect, test } from "@playwright/test";
 const { urls, sizes, isStorybook, launchOptions } = JSON.parse(fs.readFileSync("shots.json", "utf8"));
 test.use({ launchOptions, contextOptions: { reducedMotion: "reduce" } });
 
-for (const size of sizes) {
-  test.describe(size, () => {
-    const [width, height] = size.split("x").map(Number);
+for (const [width, height] of sizes) {
+  test.describe(`${width}x${height}`, () => {
     test.use({ viewport: { width, height } });
     for (const [at, url] of urls.entries()) {
       test(String(at), async ({ page }) => {

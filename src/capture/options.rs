@@ -6,6 +6,7 @@ use crate::{
     globs::Globs,
     manifest::{Clock, ColorScheme, Look, Settings},
     plan::Site,
+    setup::Engine,
 };
 use serde_json::json;
 use std::{
@@ -83,7 +84,8 @@ pub fn for_tab(site: &Site, look: &Look, purpose: Purpose, login: Option<&State>
         "hide": settings.hide,
         "mask": settings.mask,
         "story": purpose == Purpose::Story,
-        "seesWorkers": site.project.launch.engine == crate::setup::Engine::Chromium,
+        "seesWorkers": site.project.launch.engine == Engine::Chromium,
+        "hearsLate": site.project.launch.engine == Engine::Firefox,
         "stored": login.map(|state| &state.storage),
     });
     let own_cookies = site.origins.iter().flat_map(|origin| {

@@ -11,6 +11,7 @@ function install(config) {
     installRandomness();
   }
   installTracking(config.patience);
+  if (config.hearsLate) waitForOwnRequests();
   trackStreams();
   trackWorkers(config.seesWorkers);
   if (isWindow) {

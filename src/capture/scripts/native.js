@@ -11,6 +11,7 @@
  * @property {string[]} mask
  * @property {boolean} story
  * @property {boolean} seesWorkers Whether this script runs in workers too.
+ * @property {boolean} hearsLate Whether the runner may hear of a request out of step with the page.
  * @property {StoredState | null} stored What a login left in storage.
  */
 

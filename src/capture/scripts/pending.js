@@ -84,6 +84,28 @@ function trackRequests() {
   }
 }
 
+/** For a browser that tells the runner of a request late, or of its end before it tells the page. */
+function waitForOwnRequests() {
+  const address = (/** @type {any} */ target) => URL.parse(target?.url ?? target, scope.document?.baseURI)?.href.split('#')[0] ?? 'a request';
+  wrap(scope, 'fetch', (proceed, args) => trackPromise(proceed(...args), address(args[0])));
+  /** @type {WeakMap<XMLHttpRequest, {url: string, end?: () => void}>} */
+  const opened = new WeakMap();
+  wrap(XMLHttpRequest.prototype, 'open', (proceed, args, request) => {
+    // Opening it again ends its last request with no event.
+    opened.get(request)?.end?.();
+    opened.set(request, { url: address(args[1]) });
+    return proceed(...args);
+  });
+  wrap(XMLHttpRequest.prototype, 'send', (proceed, args, request) => {
+    proceed(...args);
+    const sent = opened.get(request);
+    if (!sent || request.readyState === request.DONE) return;
+    const { end } = beginJob(sent.url);
+    sent.end = end;
+    native.listen.call(request, 'loadend', () => request.readyState !== request.OPENED && end());
+  });
+}
+
 function trackPromises() {
   /** @type {[any, string][]} */
   const methods = [

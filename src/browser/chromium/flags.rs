@@ -52,6 +52,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "SpareRendererForSitePerProcess",
     "BackgroundResourceFetch",
     "LocalCompileHints",
+    // A new frame for the first page would be given the focus, and so laid out before its styles come.
+    "RenderDocument",
 ];
 
 const BLINK_SETTINGS: &[&str] = &[
@@ -62,6 +64,21 @@ const BLINK_SETTINGS: &[&str] = &[
     "mainFrameClipsContent=false",
     // A mouse, whatever is plugged in to the machine.
     "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+/// V8 is tuned for a page that lives for minutes, beside idle CPUs. Ours has neither.
+const V8_FLAGS: &[&str] = &[
+    // Ten times the usual: only code that runs for long is worth optimising.
+    "--invocation-count-for-maglev=4000",
+    "--invocation-count-for-maglev-osr=1000",
+    "--invocation-count-for-turbofan=30000",
+    "--invocation-count-for-osr=5000",
+    // Or an exception, even a caught one, has its function compiled again, which may be a whole bundle.
+    "--no-enable-lazy-source-positions",
+    // A streamed script is decoded twice.
+    "--no-script-streaming",
+    // The compiler keeps its scratch memory, which would else go back to the system each time.
+    "--managed-zone-memory",
 ];
 
 pub fn capabilities(launcher: &Launcher, sandboxed: bool) -> Value {
@@ -93,6 +110,7 @@ pub fn capabilities(launcher: &Launcher, sandboxed: bool) -> Value {
         ("--enable-features=", [ENABLED_FEATURES, port_bound].concat()),
         ("--disable-features=", DISABLED_FEATURES.to_vec()),
         ("--blink-settings=", BLINK_SETTINGS.to_vec()),
+        ("--js-flags=", V8_FLAGS.to_vec()),
     ];
     for arg in &launch.args {
         match lists.iter_mut().find(|(flag, _)| arg.starts_with(flag)) {

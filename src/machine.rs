@@ -7,6 +7,10 @@ pub fn cpus() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// This many loads do not slow each other much, since each waits on its own processes about as long
+/// as it computes.
+pub const LOADS_PER_CPU: usize = 2;
+
 /// In bytes, within a container's limit.
 pub fn memory() -> u64 {
     let (Ok(mut system), Ok(us)) = (System::new(), sysinfo::get_current_pid()) else {

@@ -115,7 +115,7 @@ pub async fn run(
             folder: options.folder,
             repeat: options.repeat,
             sessions: Default::default(),
-            crowd: Crowd::with_room_for(machine::cpus() * 2),
+            crowd: Crowd::with_room_for(machine::cpus() * machine::LOADS_PER_CPU),
             image_work: Semaphore::new(machine::cpus()),
             winding_down: CancellationToken::new(),
             messages,

@@ -58,7 +58,7 @@ pub fn longest_silence(units: &[Vec<Arc<Shot>>], workers: usize) -> Duration {
         let hook = shot.page.group.as_ref().map(|group| group.hook_timeout);
         [shot.look.settings.timeout, shot.site.project.settings.timeout].into_iter().chain(hook)
     });
-    let crowding = workers.div_ceil(machine::cpus() * 2) as u32;
+    let crowding = workers.div_ceil(machine::cpus() * machine::LOADS_PER_CPU) as u32;
     FOR_TABS_AND_PICTURES + timeouts.max().unwrap_or_default() * TIME_OUTS_IN_A_ROW * crowding
 }
 

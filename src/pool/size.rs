@@ -26,11 +26,8 @@ impl Size {
             Workers::Auto => {
                 let fitting = (memory().saturating_sub(BYTES_FOR_THE_REST) / BYTES_PER_WORKER)
                     .max(1) as usize;
-                // A load waits on its own processes about as long as it computes.
-                Self {
-                    usual: (cpus * 2).min(fitting),
-                    most: (cpus * 16).min(fitting).min(128).max((cpus * 2).min(fitting)),
-                }
+                let usual = (cpus * machine::LOADS_PER_CPU).min(fitting);
+                Self { usual, most: (cpus * 16).min(fitting).min(128).max(usual) }
             }
         }
     }

@@ -137,7 +137,7 @@ pub fn index(site: &Site) -> Result<String> {
             .map(|card| &*site.sections[card.section].anchor),
         quiet: quiet.filter(|(_, shots)| !shots.is_empty()).collect(),
         lanes: timeline::lanes(results),
-        slowest: results.pool.slowest.iter().take(10).filter_map(by_id).collect(),
+        slowest: results.pool.slowest.iter().filter_map(by_id).collect(),
     };
     page.render()
 }

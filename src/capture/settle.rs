@@ -51,12 +51,15 @@ impl Load<'_> {
     /// Waits for one event, or until it is time to give up on a request.
     pub async fn hear_next(&mut self) -> Outcome {
         let limit = self.traffic.next_limit();
-        let mut heard = timeout(SILENCE, self.stage.events.recv()).await;
+        // A large script is compiled as it arrives, which is silent too.
+        let silence = if self.traffic.is_being_answered() { SILENCE * 4 } else { SILENCE };
+        let mut heard = timeout(silence, self.stage.events.recv()).await;
         if heard.is_err() {
             // A page that is slow to answer us is short of CPU, not of replies.
             let is_idle =
                 self.documents == 0 || timeout(SILENCE / 5, self.stage.echo()).await.is_ok();
-            let _waiting = is_idle.then(|| self.pace.wait_for_server());
+            let _waiting =
+                (is_idle && self.stage.events.is_empty()).then(|| self.pace.wait_for_server());
             let patience = limit.map_or(Duration::MAX, |limit| limit - Instant::now());
             heard =
                 timeout(if is_idle { patience } else { SILENCE }, self.stage.events.recv()).await;

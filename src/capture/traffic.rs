@@ -22,8 +22,8 @@ struct Flight {
     request: Request,
     started: Instant,
     is_awaited: bool,
-    /// It was answered with an error, which is all that need be said of it.
-    is_refused: bool,
+    /// Of its reply, once that has begun.
+    status: Option<u16>,
 }
 
 /// All requests to one address, whatever their queries.
@@ -88,10 +88,8 @@ impl Traffic {
             endpoint.in_flight += 1;
             endpoint.busy_since.get_or_insert(now);
         }
-        self.flights.insert(
-            request.id.clone(),
-            Flight { request, started: now, is_awaited, is_refused: false },
-        );
+        self.flights
+            .insert(request.id.clone(), Flight { request, started: now, is_awaited, status: None });
     }
 
     pub fn request(&self, id: &str) -> Option<&Request> {
@@ -101,14 +99,14 @@ impl Traffic {
     pub fn respond(&mut self, id: &str, status: u16) {
         if status >= 400 {
             self.note_failure(id, &format!("answered {status}"), status >= 500);
-            self.flights.get_mut(id).into_iter().for_each(|flight| flight.is_refused = true);
         }
+        self.flights.get_mut(id).into_iter().for_each(|flight| flight.status = Some(status));
     }
 
     pub fn fail(&mut self, id: &str, failure: &Failure, now: Instant) {
-        if *failure != Failure::Cancelled
-            && self.flights.get(id).is_some_and(|flight| !flight.is_refused)
-        {
+        // An error status is all that need be said of a request.
+        let is_news = |flight: &Flight| flight.status.is_none_or(|status| status < 400);
+        if *failure != Failure::Cancelled && self.flights.get(id).is_some_and(is_news) {
             self.note_failure(
                 id,
                 &format!("failed: {failure}"),
@@ -175,6 +173,11 @@ impl Traffic {
     /// The oldest request that is waited for.
     pub fn blocker(&self) -> Option<&Request> {
         self.awaited_flights().min_by_key(|flight| flight.started).map(|flight| &flight.request)
+    }
+
+    /// Whether the reply to every request that is waited for has at least begun.
+    pub fn is_being_answered(&self) -> bool {
+        self.blocker().is_some() && self.awaited_flights().all(|flight| flight.status.is_some())
     }
 
     /// Whether a request that we do not wait for is keeping the load event from firing.
@@ -301,6 +304,17 @@ mod tests {
         traffic.give_up_on_overdue(start + 10 * SECOND);
         traffic.start(request(4, "/poll?since=4", Resource::Data), start + 12 * SECOND);
         assert!(traffic.blocker().is_none());
+    }
+
+    #[test]
+    fn a_server_is_waited_for_until_every_reply_has_begun() {
+        let (mut traffic, start) = (traffic(), Instant::now());
+        traffic.start(request(1, "/bundle.js", Resource::Asset), start);
+        traffic.start(request(2, "/api", Resource::Data), start);
+        traffic.respond("1", 200);
+        assert!(!traffic.is_being_answered());
+        traffic.respond("2", 200);
+        assert!(traffic.is_being_answered());
     }
 
     #[test]

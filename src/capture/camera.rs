@@ -147,7 +147,6 @@ impl<'a> Camera<'a> {
             }
             if in_place {
                 load.documents = 1;
-                load.stage.call::<()>("rewind", json!([])).await?;
                 load.stage.call::<()>("switchStory", json!([shot.page.story])).await?;
             } else {
                 load.visit(url.as_str()).await?;

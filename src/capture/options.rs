@@ -28,6 +28,7 @@ const SOURCE: &str = scripts!(
     "dom",
     "motion",
     "watchers",
+    "rendering",
     "tour",
     "picture",
     "frames",

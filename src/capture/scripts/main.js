@@ -18,6 +18,7 @@ function install(config) {
     installOrder();
     installStyles(config);
     installWatchers();
+    installRendering();
     installInterruptions();
     if (config.virtual) installMotion();
     if (config.story && isTop) installStorybook();
@@ -37,11 +38,11 @@ function install(config) {
       const isViewport = area.x === scrollX && area.y === scrollY && area.width === innerWidth && area.height === innerHeight;
       return [{ ...area, isViewport }, unpaintedFrames(area)];
     },
+    switchStory: (id) => (rewind(), switchStory(id)),
     address: () => location.href,
     allVisible: (selectors) => selectors.every((/** @type {string} */ each) => findAll(each).some(isVisible)),
     focusTarget: () => stepTarget.focus(),
     scrollToTarget: () => void stepTarget.scrollIntoView({ block: 'start', behavior: 'instant' }),
-    rewind,
     beginFill,
     findTarget,
     readStorage,
@@ -51,7 +52,6 @@ function install(config) {
     showFrame,
     startScript,
     storyRendered,
-    switchStory,
     tourStep,
     wipeTabStorage,
   };
@@ -68,6 +68,7 @@ function rewind() {
   Object.assign(clock, { origin: clock.now, immediate: 0, drawsOnCanvas: false });
   Object.assign(tour, { reached: 0, growths: 0, visited: new WeakSet() });
   Object.assign(watching, { keepsRevealed: false, unseen: new Set() });
+  rendering.measured = new Set([...rendering.measured].filter((element) => element.isConnected));
   ticking.hasRendered = false;
   reseed();
   scrollTo({ left: 0, top: 0, behavior: 'instant' });

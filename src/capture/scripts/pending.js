@@ -32,6 +32,15 @@ function beginJob(label) {
   return { job, end };
 }
 
+/** @param {any} target A URL, which may be relative, or a request. */
+function addressOf(target) {
+  try {
+    return new URL(target?.url ?? target, scope.document?.baseURI ?? location.href).href.split('#')[0];
+  } catch {
+    return 'a request';
+  }
+}
+
 /** @template T @param {Promise<T>} promise @param {string} label */
 function trackPromise(promise, label) {
   const { end } = beginJob(label);
@@ -86,14 +95,13 @@ function trackRequests() {
 
 /** For a browser that tells the runner of a request late, or of its end before it tells the page. */
 function waitForOwnRequests() {
-  const address = (/** @type {any} */ target) => URL.parse(target?.url ?? target, scope.document?.baseURI)?.href.split('#')[0] ?? 'a request';
-  wrap(scope, 'fetch', (proceed, args) => trackPromise(proceed(...args), address(args[0])));
+  wrap(scope, 'fetch', (proceed, args) => trackPromise(proceed(...args), addressOf(args[0])));
   /** @type {WeakMap<XMLHttpRequest, {url: string, end?: () => void}>} */
   const opened = new WeakMap();
   wrap(XMLHttpRequest.prototype, 'open', (proceed, args, request) => {
     // Opening it again ends its last request with no event.
     opened.get(request)?.end?.();
-    opened.set(request, { url: address(args[1]) });
+    opened.set(request, { url: addressOf(args[1]) });
     return proceed(...args);
   });
   wrap(XMLHttpRequest.prototype, 'send', (proceed, args, request) => {

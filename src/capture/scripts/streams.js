@@ -70,7 +70,7 @@ function trackWorkers(runsInWorkers) {
   const waits = new WeakMap();
   wrap(scope, 'Worker', (proceed, args) => {
     const worker = proceed(...args);
-    const url = new URL(args[0], scope.document?.baseURI ?? location.href).href;
+    const url = addressOf(args[0]);
     const end = runsInWorkers ? beginJob(url).end : followStream(worker, url, true).closed;
     waits.set(worker, end);
     native.listen.call(worker, 'error', end);

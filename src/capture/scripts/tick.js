@@ -42,7 +42,8 @@ function layOut() {
 
 /** @param {number} longest Waits for a job to end or the document to load, at most this long. */
 async function idle(longest) {
-  if (!runsCallbacks) return;
+  const isLoading = isWindow && document.readyState !== 'complete';
+  if (!runsCallbacks || !(isLoading || work.jobs.size)) return;
   let timer = 0;
   await new native.Promise((resolve) => {
     work.wake = resolve;
@@ -104,8 +105,9 @@ async function renderStep(config, hasNews) {
   holdMedia();
   let animations = driveAnimations();
   const hasRun = activity.timers + activity.messages !== ticking.reported;
-  const isHeard = !ticking.hasRendered || animations.hasEnded || (watching.layout && hasRun);
+  const isHeard = !ticking.hasRendered || animations.hasEnded || (hasRun && wouldFrameBeNews());
   ticking.hasRendered = true;
+  if (isHeard || (isTop && hasNews)) rememberFrame();
   if (!isTop) {
     // A frame that is out of view may never be given one of its own.
     ticking.needsFrame = isHeard;

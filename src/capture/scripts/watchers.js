@@ -1,8 +1,6 @@
-// What the page watches for. It decides when a real frame is needed, and whether to scroll.
+// What the page watches for. It decides whether to scroll.
 
 const watching = {
-  /** Whether anything hears about layout, which is told only when a frame is rendered. */
-  layout: false,
   /** The window and the elements that have scroll listeners. @type {WeakSet<EventTarget>} */
   scrollers: new WeakSet(),
   /** Observed elements that have not yet come into view. @type {Set<Element>} */
@@ -25,7 +23,6 @@ function installWatchers() {
     if (args[0] === 'scroll') watching.scrollers.add(!target || target === document ? window : target);
     return proceed(...args);
   });
-  wrap(ResizeObserver.prototype, 'observe', (proceed, args) => ((watching.layout = true), proceed(...args)));
 
   wrap(scope, 'IntersectionObserver', (proceed, [callback, options]) => {
     /** @type {WeakSet<Element>} */
@@ -44,7 +41,6 @@ function installWatchers() {
   });
   wrap(IntersectionObserver.prototype, 'observe', (proceed, [target]) => {
     proceed(target);
-    watching.layout = true;
     watching.unseen.add(target);
   });
 }

@@ -54,6 +54,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "LocalCompileHints",
     // A new frame for the first page would be given the focus, and so laid out before its styles come.
     "RenderDocument",
+    // Every piece of every reply would pass through one more thread.
+    "NetworkServiceDedicatedThread",
 ];
 
 const BLINK_SETTINGS: &[&str] = &[

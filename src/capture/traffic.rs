@@ -233,7 +233,7 @@ impl Traffic {
         }
         let shown = request_url(work);
         let note = format!(
-            "Gave up on {shown} after {} s, as a long poll. Add it to `ignore_requests` to skip the wait.",
+            "Gave up on {shown} after {} s. If it is a long poll, add it to `ignore_requests` to skip the wait.",
             self.patience.as_secs_f32().round()
         );
         add_line(&mut self.log.notes, note);

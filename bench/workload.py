@@ -66,7 +66,7 @@ class Site(http.server.ThreadingHTTPServer):
         if index.exists():
             entries = json.loads(index.read_text())["entries"]
             ids = spaced([name for name, entry in entries.items() if entry["type"] == "story"])
-            return {"storybook": {"include": ids}}, [f"{self.url}/iframe.html?viewMode=story&id={name}" for name in ids]
+            return {"storybook": {"include": ids}}, [f"{self.url}/iframe.html?id={name}&viewMode=story" for name in ids]
         pages = spaced(sorted(str(file.relative_to(self.folder)) for file in self.folder.rglob("*.html")))
         return {"pages": pages}, [f"{self.url}/{page}" for page in pages]
 
@@ -116,10 +116,12 @@ class Suite:
             sys.exit(f"`stillframe {' '.join(args)}` did not exit {code}: {self.verdicts()}")
         return time.monotonic() - started
 
-    def verdicts(self) -> str:
+    def shots(self) -> list[dict[str, Any]]:
         results = self.folder / "reports/bench/results.json"
-        shots = json.loads(results.read_text())["shots"] if results.exists() else []
-        return ", ".join(f"{count} {status}" for status, count in Counter(shot["status"] for shot in shots).items())
+        return json.loads(results.read_text())["shots"] if results.exists() else []
+
+    def verdicts(self) -> str:
+        return ", ".join(f"{count} {status}" for status, count in Counter(shot["status"] for shot in self.shots()).items())
 
 
 def family(process: int) -> list[int]:

@@ -262,7 +262,7 @@ pub trait Tab: Send + Sync {
     async fn cookies(&self) -> Answer<Vec<Cookie>>;
 
     /// For reuse: wipes the cookies and the storage of our origins, and takes on the viewport and
-    /// cookies of `options`.
+    /// cookies of `options`. Touch stays on once it has been.
     async fn reset(&self, options: &TabOptions) -> Answer;
 }
 

@@ -48,7 +48,8 @@ pub struct Camera<'a> {
     pub(super) sessions: &'a Sessions,
     pub(super) source: &'a Source,
     pub(super) pace: &'a Pace<'a>,
-    warm: Option<WarmTab>,
+    /// One with a mouse and one with touch, since a tab cannot go back to the mouse.
+    warm: [Option<WarmTab>; 2],
 }
 
 struct WarmTab {
@@ -65,7 +66,7 @@ impl<'a> Camera<'a> {
         source: &'a Source,
         pace: &'a Pace<'a>,
     ) -> Self {
-        Self { browser, sessions, source, pace, warm: None }
+        Self { browser, sessions, source, pace, warm: [None, None] }
     }
 
     pub async fn capture(&mut self, shot: &Shot, wanted: Wanted) -> Outcome<Capture> {
@@ -130,7 +131,8 @@ impl<'a> Camera<'a> {
                 && TabOptions { viewport: options.viewport, ..warm.stage.options.clone() }
                     == options
         };
-        let warm = self.warm.take_if(|_| wanted == Wanted::WarmPicture).filter(fits);
+        let kept = usize::from(options.viewport.touch);
+        let warm = self.warm[kept].take_if(|_| wanted == Wanted::WarmPicture).filter(fits);
         let in_place =
             warm.as_ref().is_some_and(|warm| storybook.is_some() && warm.storybook == storybook);
         let (stage, uses) = match warm {
@@ -169,7 +171,7 @@ impl<'a> Camera<'a> {
         };
         let Load { stage, traffic, .. } = load;
         if wanted == Wanted::WarmPicture {
-            self.warm = Some(WarmTab { stage, storybook, uses: uses + 1 });
+            self.warm[kept] = Some(WarmTab { stage, storybook, uses: uses + 1 });
         }
         Ok(Capture {
             png,
@@ -180,8 +182,8 @@ impl<'a> Camera<'a> {
         })
     }
 
-    /// For when its picture did not match, which something left over in it may have caused.
-    pub fn discard_warm_tab(&mut self) {
-        self.warm = None;
+    /// For when a picture did not match, which something left over in them may have caused.
+    pub fn discard_warm_tabs(&mut self) {
+        self.warm = [None, None];
     }
 }

@@ -242,7 +242,7 @@ impl Worker<'_> {
                 Err(error) => Some(trial.take_error(error, self.is_alone)),
             };
             if outcome.is_none() {
-                self.camera.discard_warm_tab();
+                self.camera.discard_warm_tabs();
                 is_warm = false;
             }
             next = outcome.unwrap_or(Next::LoadAgain);

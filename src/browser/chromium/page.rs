@@ -131,10 +131,11 @@ impl Page {
 fn viewport_and_cookies(options: &TabOptions) -> Vec<Command> {
     let Viewport { width, height, scale, touch } = options.viewport;
     let metrics = json!({"width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": scale, "mobile": false, "dontSetVisibleSize": true});
-    let mut commands = vec![
-        ("Emulation.setDeviceMetricsOverride", metrics),
-        ("Emulation.setTouchEmulationEnabled", json!({"enabled": touch})),
-    ];
+    let mut commands = vec![("Emulation.setDeviceMetricsOverride", metrics)];
+    // Switching it off would also take away the mouse that our flags give the page.
+    if touch {
+        commands.push(("Emulation.setTouchEmulationEnabled", json!({"enabled": true})));
+    }
     if !options.cookies.is_empty() {
         commands.push((
             "Network.setCookies",

@@ -48,3 +48,18 @@ fn storage_is_wiped_and_what_cannot_be_wiped_raises_no_alarm() {
         "the second shot is taken again, and the third has a new tab"
     );
 }
+
+#[test]
+fn a_tab_with_touch_is_not_reused_for_a_mouse() {
+    let site = Site::start();
+    site.put("/", "<script>document.write(matchMedia('(hover: hover)').matches)</script>");
+    let touch = "{size: 300x200, touch: true}";
+    let viewports = format!("{{a: 300x200, b: {touch}, c: 400x200, d: {touch}}}");
+    let project =
+        project_for(&site, &format!("isolation: warm\nviewports: {viewports}\npages: [/]"));
+    project.run().all("created");
+    for seed in ["1", "2"] {
+        let outcome = project.call(&["run", "--workers", "1", "--seed", seed]).all("passed");
+        assert!(outcome.shots().iter().all(|shot| shot["attempts"] == 1));
+    }
+}

@@ -29,6 +29,7 @@ const SOURCE: &str = scripts!(
     "motion",
     "watchers",
     "rendering",
+    "window",
     "tour",
     "picture",
     "frames",

@@ -51,7 +51,7 @@ impl Load<'_> {
     /// Waits for one event, or until it is time to give up on a request.
     pub async fn hear_next(&mut self) -> Outcome {
         let limit = self.traffic.next_limit();
-        // A large script is compiled as it arrives, which is silent too.
+        // A reply that has begun is more often waiting for a CPU than for its server.
         let silence = if self.traffic.is_being_answered() { SILENCE * 4 } else { SILENCE };
         let mut heard = timeout(silence, self.stage.events.recv()).await;
         if heard.is_err() {

@@ -19,6 +19,7 @@ function install(config) {
     installStyles(config);
     installWatchers();
     installRendering();
+    installWindowBox();
     installInterruptions();
     if (config.virtual) installMotion();
     if (config.story && isTop) installStorybook();

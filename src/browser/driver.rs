@@ -17,6 +17,7 @@ use url::Url;
 const LOCAL_DEADLINE: Duration = Duration::from_secs(60);
 /// A Grid holds the request until one of its nodes is free.
 const GRID_DEADLINE: Duration = Duration::from_secs(300);
+const PORTS_TO_TRY: usize = 5;
 
 /// The driver answered, but its browser did not come up.
 #[derive(Debug, thiserror::Error)]
@@ -136,8 +137,19 @@ fn explain(error: &str, server: &Url, is_remote: bool) -> anyhow::Error {
     DidNotStart(reason).into()
 }
 
-/// Drivers listen on loopback unless told otherwise, and say which port they chose.
+/// chromedriver picks a port that is free for IPv6, and exits if the same one is taken for IPv4.
 async fn start_driver(installation: &Installation, engine: Engine) -> Result<(Url, Process)> {
+    for _ in 1..PORTS_TO_TRY {
+        match start_driver_once(installation, engine).await {
+            Err(error) if error.to_string().contains("port not available") => {}
+            outcome => return outcome,
+        }
+    }
+    start_driver_once(installation, engine).await
+}
+
+/// Drivers listen on loopback unless told otherwise, and say which port they chose.
+async fn start_driver_once(installation: &Installation, engine: Engine) -> Result<(Url, Process)> {
     let mut process = Process::start(|scratch| {
         let mut command = tokio::process::Command::new(&installation.driver);
         // The driver makes the browser's profile there.
@@ -174,4 +186,26 @@ fn announced_port(output: &str) -> Option<u16> {
         .iter()
         .find_map(|words| output.split_once(words))?;
     rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_driver_whose_port_was_taken_is_started_again() {
+        const SCRIPT: &str = "#!/bin/sh
+            mkdir \"$0.tried\" && echo 'IPv4 port not available. Exiting...' && exit 1
+            echo 'started successfully on port 4711.'; sleep 60";
+        let folder = tempfile::tempdir().unwrap();
+        let driver = folder.path().join("driver");
+        // By another process, since a file that any of our threads has open for writing cannot run.
+        let mut write = std::process::Command::new("sh");
+        write.args(["-c", r#"echo "$0" > "$1"; chmod +x "$1""#, SCRIPT]).arg(&driver);
+        assert!(write.status().unwrap().success());
+        let installation = Installation { browser: driver.clone(), driver, headless_shell: true };
+        let (server, process) = start_driver(&installation, Engine::Chromium).await.unwrap();
+        process.stop().await;
+        assert_eq!(server.port(), Some(4711));
+    }
 }
